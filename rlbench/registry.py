@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import cache, cached_property
 from importlib.metadata import entry_points
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import pluggy
 
@@ -17,10 +17,8 @@ from rlbench.contracts.environment import Environment
 from rlbench.contracts.errors import InputError, read_toml, unknown, validated
 from rlbench.contracts.wrapper import Wrapper
 
-Item = TypeVar("Item")
 
-
-class Catalogue(dict[str, Item], Generic[Item]):
+class Catalogue[Item](dict[str, Item]):
     """Items of one kind by id, and the plugin that each came from."""
 
     def __init__(self, kind: str, problems: list[str]) -> None:
@@ -134,7 +132,9 @@ class Registry:
             self._manager.unregister(name=name)
             self.problems.append(f"plugin {name!r} did not load: {_describe(error)}")
 
-    def _collect(self, kind: str, identify: Callable[[Any], tuple[str, Item]]) -> Catalogue[Item]:
+    def _collect[Item](
+        self, kind: str, identify: Callable[[Any], tuple[str, Item]]
+    ) -> Catalogue[Item]:
         catalogue = Catalogue[Item](kind, self.problems)
         for plugin, offered in self._offers(f"rlbench_{kind}s"):
             try:

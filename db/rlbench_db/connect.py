@@ -9,6 +9,8 @@ from typing import Any
 import sqlalchemy as sa
 from sqlalchemy.exc import ArgumentError, DBAPIError, OperationalError
 
+lazy from rlbench_db.migrations import upgrade
+
 HEAD = "0001"
 """The newest migration. Knowing it here spares an import of Alembic on every command."""
 VERSION_TABLE = "rlbench_version"
@@ -102,8 +104,6 @@ class Database:
         if version is None and not create:
             raise self._absent()
         if version != HEAD:
-            from rlbench_db.migrations import upgrade
-
             with self.writing() as connection:
                 upgrade(connection)
         if create and self._is_sqlite:

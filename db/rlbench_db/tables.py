@@ -5,7 +5,7 @@ student's attempts, their results, the assignment's current version and any adju
 """
 
 import re
-from datetime import datetime, timezone
+from datetime import UTC, datetime
 from typing import Any
 
 from sqlalchemy import (
@@ -57,7 +57,7 @@ def _required(name: str, *kind: Any, **options: Any) -> Column[Any]:
 
 
 def _now(name: str) -> Column[datetime]:
-    return _required(name, Moment, default=lambda: datetime.now(timezone.utc))
+    return _required(name, Moment, default=lambda: datetime.now(UTC))
 
 
 metadata = MetaData(

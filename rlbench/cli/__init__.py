@@ -10,6 +10,7 @@ import click
 from click.shell_completion import CompletionItem
 
 from rlbench.course.start_up import prepare_process
+lazy from rlbench.contracts.errors import InputError, unknown
 
 # name: (module, summary). The function in the module is `<name>_command`.
 SECTIONS = {
@@ -69,8 +70,6 @@ class Commands(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
         if cmd_name not in COMMANDS:
-            from rlbench.contracts.errors import unknown
-
             ctx.fail(str(unknown("command", cmd_name, COMMANDS)))
         module = import_module(f"rlbench.cli.{COMMANDS[cmd_name][0]}")
         command: click.Command = getattr(module, f"{cmd_name}_command")
@@ -93,11 +92,9 @@ class Commands(click.Group):
         """Exit with 2 for bad input, and with 3 for a fault of our own."""
         try:
             super().invoke(ctx)
-        except (click.ClickException, click.exceptions.Exit, click.Abort, BrokenPipeError):
+        except click.ClickException, click.exceptions.Exit, click.Abort, BrokenPipeError:
             raise
         except Exception as error:
-            from rlbench.contracts.errors import InputError
-
             if isinstance(error, InputError):
                 click.echo(f"Error: {error}", err=True)
                 sys.exit(2)

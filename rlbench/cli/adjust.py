@@ -14,6 +14,9 @@ from rlbench.contracts.submission import Student
 from rlbench.gradebook import Gradebook
 from rlbench.gradebook.grades import Adjustment, Sheet, find_student, in_force
 from rlbench.reports.course.grades import render_grade
+lazy from rlbench.course.grading import version_of
+lazy from rlbench.grading.assignments import load_assignment
+lazy from rlbench.intake.roster import read_roster
 
 reason_option = click.option("--reason", default="", help="Kept for the instructor alone.")
 roster_option = click.option(
@@ -138,16 +141,11 @@ def _sheet_with(
 
 
 def _students_on(roster: Path) -> list[Student]:
-    from rlbench.intake.roster import read_roster
-
     return [row.student for row in read_roster(roster).rows.values()]
 
 
 def _enrol(student: Student, db: str, assignment: str) -> None:
     """Stores an assignment that is new, and never changes one."""
-    from rlbench.course.grading import version_of
-    from rlbench.grading.assignments import load_assignment
-
     with Gradebook.open(db, create=True) as book:
         name = assignment
         if name not in book.assignments():

@@ -2,7 +2,7 @@
 
 import gc
 from dataclasses import asdict
-from datetime import datetime, timezone
+from datetime import UTC, datetime
 
 import click
 from rich.console import Console
@@ -102,7 +102,7 @@ def freeze_command(assignment: str, db: str, undo: bool) -> None:
     with Gradebook.open(db) as book:
         name = name_of(book, assignment)
         if undo or not frozen_since(book, name):
-            freeze(book, name, None if undo else datetime.now(timezone.utc))
+            freeze(book, name, None if undo else datetime.now(UTC))
         moment, deadline = frozen_since(book, name), book.versions(name)[-1].assignment.deadline
     click.echo(f"Frozen since {deadline.clock(moment)}." if moment else "The board is live.")
 

@@ -13,6 +13,8 @@ from rlbench.reports.catalogue.entries import SECTIONS, Entry, catalogue
 from rlbench.reports.catalogue.listing import entry_view, section_view
 from rlbench.reports.catalogue.reference import reference_page
 from rlbench.reports.terminal import plain
+lazy from rlbench.reports.charts import save
+lazy from rlbench.reports.charts.backup import backup_chart
 
 OVERVIEW = ("environments", "agents", "assignments", "figures", "plugins")
 
@@ -48,9 +50,6 @@ def list_command(what: str | None, markdown: bool, output: Path | None, as_json:
     if output:
         if not (entry and entry.get("backup")):
             raise InputError("-o needs the id of an algorithm that has a backup diagram")
-        from rlbench.reports.charts import save
-        from rlbench.reports.charts.backup import backup_chart
-
         save(backup_chart(entry["backup"], entry["summary"]), output)
 
     if as_json:

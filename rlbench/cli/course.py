@@ -33,6 +33,8 @@ from rlbench.reports.course.history import render_changes, version_json
 from rlbench.reports.course.summary import render_mistakes
 from rlbench.reports.terminal import plain
 from rlbench.sandbox.host.exposure import refuse_exposed
+lazy from rlbench.cli.site import announce
+lazy from rlbench.reports.pages.site import write_site
 
 DEMO_DB = Path("rlbench-demo", "demo.db")
 DEMO_PAGES = DEMO_DB.with_name("site"), DEMO_DB.with_name("private")
@@ -109,9 +111,6 @@ def grade_command(
 @json_option
 def demo_command(jobs: int | None, as_json: bool) -> None:
     """Grade the example class into ./rlbench-demo, show its leaderboard and write its site."""
-    from rlbench.cli.site import announce
-    from rlbench.reports.pages.site import write_site
-
     assignment = load_assignment("demo")
     try:
         workers = executor_for(assignment.packages, confined := True, jobs)

@@ -13,6 +13,8 @@ from rlbench.gradebook.pseudonyms import pseudonyms
 from rlbench.registry import installed
 from rlbench.reports.exports.request import Request
 from rlbench.reports.terminal import plain
+lazy from rlbench.course.gradescope.bundle import build_autograder, zipped
+lazy from rlbench.grading.assignments import load_assignment
 
 PATH = click.Path(path_type=Path)
 _SQLITE = b"SQLite format 3\0"  # how every such file begins
@@ -83,9 +85,6 @@ def export_command(
 )
 def autograder_command(assignment: str, output: Path, minutes: int, memory: int) -> None:
     """Build an autograder for Gradescope."""
-    from rlbench.course.gradescope.bundle import build_autograder
-    from rlbench.grading.assignments import load_assignment
-
     loaded = load_assignment(assignment)
     _refuse_replacing(output, assignment)
     _save(output, build_autograder(loaded, minutes, memory))
@@ -108,8 +107,6 @@ def _refuse_replacing(output: Path, *inputs: str | Path | None) -> None:
 
 def _save(path: Path, content: bytes | Mapping[str, bytes]) -> None:
     """For the owner alone, since every export holds grades or the secret."""
-    from rlbench.course.gradescope.bundle import zipped
-
     if not isinstance(content, bytes) and path.suffix.lower() == ".zip":
         content = zipped(content)
     files = {"": content} if isinstance(content, bytes) else content

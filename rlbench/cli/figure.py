@@ -9,6 +9,8 @@ from rlbench.cli.completion import ids_of
 from rlbench.cli.options import jobs_option
 from rlbench.registry import installed
 from rlbench.reports.exploring.figure_table import write_table
+lazy from rlbench.reports.charts import save
+lazy from rlbench.reports.charts.figure import figure_chart
 
 MOST_RUNS = 1_000_000
 _FILE = click.Path(dir_okay=False, path_type=Path)
@@ -40,9 +42,6 @@ def figure_command(
     figure = installed().figures[name]
     panels = figure.panels(runs, jobs)
     if output or not table:
-        from rlbench.reports.charts import save
-        from rlbench.reports.charts.figure import figure_chart
-
         output = output or Path(f"{name}.png")
         save(figure_chart(figure.title, figure.caption(runs), panels), output)
         click.echo(f"Wrote {output}")

@@ -14,6 +14,7 @@ from rlbench.course.grading import Course
 from rlbench.course.pool import LocalPool
 from rlbench.gradebook import Gradebook
 from rlbench.gradebook.grades import Sheet
+lazy from rlbench.sandbox import Sandbox
 
 
 def executor_for(
@@ -22,8 +23,6 @@ def executor_for(
     """Refuses at once, rather than once for each student, where their code cannot be run."""
     if cluster is not None:
         return on_cluster(cluster, jobs, packages)
-    from rlbench.sandbox import Sandbox
-
     Sandbox(confine=confined, packages=packages).close()
     return nullcontext(LocalPool(jobs))
 

@@ -1,14 +1,13 @@
 """Options and output that several commands share."""
 
 import json
+import tomllib
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
-import tomli
 
-if TYPE_CHECKING:
-    from rlbench.course.cluster.coordinator import Cluster
+lazy from rlbench.course.cluster.coordinator import Cluster
 
 
 def _assignments(ctx: click.Context, option: click.Parameter, pairs: tuple[str, ...]) -> Any:
@@ -18,8 +17,8 @@ def _assignments(ctx: click.Context, option: click.Parameter, pairs: tuple[str, 
         if not equals:
             raise click.BadParameter(f"{pair!r} is not of the form key=value")
         try:
-            values[key] = tomli.loads(f"value = {text}")["value"]
-        except tomli.TOMLDecodeError:
+            values[key] = tomllib.loads(f"value = {text}")["value"]
+        except tomllib.TOMLDecodeError:
             values[key] = text  # a bare word
     return values
 
@@ -46,9 +45,7 @@ no_sandbox_option = click.option(
 )
 
 
-def on_cluster(address: str, jobs: int | None, packages: tuple[str, ...]) -> "Cluster":
-    from rlbench.course.cluster.coordinator import Cluster
-
+def on_cluster(address: str, jobs: int | None, packages: tuple[str, ...]) -> Cluster:
     return Cluster(address, jobs, packages, lambda notice: click.echo(notice, err=True))
 
 

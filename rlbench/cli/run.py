@@ -34,6 +34,9 @@ from rlbench.registry import installed
 from rlbench.reports.exploring.curve_view import mean_and_error, render_curves
 from rlbench.reports.terminal import plain
 from rlbench.sandbox import Discovery, Entry, Limits, Sandbox, StudentError, survey
+lazy from rlbench.intake import read_submission
+lazy from rlbench.reports.charts import save
+lazy from rlbench.reports.charts.curves import curves_chart
 
 _COUNT = click.IntRange(min=1)
 _FILE_HORIZON = 1000  # where the aim is to last, a good agent in Python would take all day
@@ -85,9 +88,6 @@ def run_command(
     runs = len(curves.per_seed)
     title = f"{agent} on {environment}" + (f", {runs} seeds" if runs > 1 else "")
     if output:
-        from rlbench.reports.charts import save
-        from rlbench.reports.charts.curves import curves_chart
-
         save(curves_chart(title, curves), output)
     if as_json:
         mean, spread = (values.tolist() for values in mean_and_error(curves))
@@ -126,8 +126,6 @@ def _run_built_in(name: str, environment: str, how: dict[str, Any], advance: Adv
 
 
 def _run_file(path: Path, environment: str, how: dict[str, Any], advance: Advance) -> Curves:
-    from rlbench.intake import read_submission
-
     files, packages = read_submission(path), how["packages"]
     with Sandbox(confine=None if how["confined"] else False, packages=packages) as sandbox:
         entry = _chosen(survey(sandbox, files, Limits(cpu_seconds=20)), path, how["algorithm"])

@@ -22,6 +22,9 @@ from rlbench.gradebook.tokens import holders
 from rlbench.gradebook.versions import Version
 from rlbench.grading.assignments import load_assignment
 from rlbench.sandbox.host.exposure import refuse_exposed
+lazy from rlbench.server.app import address_of, make_app, serving
+lazy from rlbench.server.context import Served
+lazy from rlbench.server.live import LivePages
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 COUNT = click.IntRange(min=1)
@@ -71,10 +74,6 @@ def serve_command(
         )
     if confined:
         refuse_exposed(*assignments, key)
-    from rlbench.server.app import address_of, make_app, serving
-    from rlbench.server.context import Served
-    from rlbench.server.live import LivePages
-
     if cluster is None:
         jobs = jobs or max(1, usable_cores() - 1)
     with Gradebook.open(db, create=bool(assignments)) as book, ExitStack() as stack:

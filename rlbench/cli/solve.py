@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 import numpy as np
+lazy from rich.console import Console, Group
 
 from rlbench.cli.completion import ids_of
 from rlbench.cli.options import json_option, print_json, settings_option
@@ -15,6 +16,10 @@ from rlbench.exact import evaluate
 from rlbench.exact.options import semi_mdp, with_options
 from rlbench.registry import installed
 from rlbench.reports.exploring.answer import Answer
+lazy from rlbench.reports.charts import save
+lazy from rlbench.reports.charts.answer import answer_chart
+lazy from rlbench.reports.charts.graph import graph_chart
+lazy from rlbench.reports.exploring.answer_view import answer_view, state_view
 
 MOST_LISTED = 10_000  # states in JSON that goes to a terminal; a pipe or a file gets them all
 
@@ -81,19 +86,11 @@ def solve_command(
         answer = replace(answer, with_own_features=evaluate(mdp, own.best_policy).start_value)
 
     if output:
-        from rlbench.reports.charts import save
-        from rlbench.reports.charts.answer import answer_chart
-        from rlbench.reports.charts.graph import graph_chart
-
         save(graph_chart(answer) if graph else answer_chart(answer), output)
     if as_json:
         most = MOST_LISTED if sys.stdout.isatty() else mdp.n_states
         print_json(answer.state_document(asked) if asked else answer.document(most))
     else:
-        from rich.console import Console, Group
-
-        from rlbench.reports.exploring.answer_view import answer_view, state_view
-
         console = Console()
         view = state_view(answer, asked) if asked else answer_view(answer, console.width)
         console.print(Group(*view))

@@ -4,12 +4,27 @@ import shlex
 import sys
 from pathlib import Path
 from typing import Any
+lazy import bdb
+lazy import traceback
+lazy from tempfile import TemporaryDirectory
 
 import click
+lazy from rich.console import Console
+lazy from rich.progress import track
 
 from rlbench.cli.completion import ids_of
 from rlbench.cli.options import json_option, params_option, print_json
 from rlbench.contracts.errors import InputError
+lazy from rlbench.engine.seeds import PUBLIC
+lazy from rlbench.grading.assignments import load_assignment, read_assignment
+lazy from rlbench.grading.cases import runnable
+lazy from rlbench.grading.debugging import debug
+lazy from rlbench.grading.grader import Grader
+lazy from rlbench.grading.selfcheck import SelfCheck
+lazy from rlbench.intake import read_submission
+lazy from rlbench.reports.student import starter
+lazy from rlbench.reports.student.feedback import SubmissionView, submission_json
+lazy from rlbench.sandbox import Sandbox, load_classes
 
 HANDOUT = "assignment.toml"
 _PATH = click.Path(exists=True, path_type=Path)
@@ -27,9 +42,6 @@ assignment_option = click.option(
 @click.option("--instructor", is_flag=True, help="Copy the whole assignment to edit, and no more.")
 def new_command(assignment: str, folder: Path, instructor: bool) -> None:
     """Write ASSIGNMENT's starter files and handout into FOLDER, with nothing of a hidden task."""
-    from rlbench.grading.assignments import load_assignment
-    from rlbench.reports.student import starter
-
     loaded = load_assignment(assignment)
     if instructor:
         files = {HANDOUT: starter.as_toml(loaded)}
@@ -58,21 +70,9 @@ def new_command(assignment: str, folder: Path, instructor: bool) -> None:
 @json_option
 def check_command(path: Path, assignment: str | None, only: tuple[str, ...], as_json: bool) -> None:
     """Check the agents in PATH, a file, notebook, folder or archive, on public seeds."""
-    from rlbench.grading.assignments import read_assignment
-    from rlbench.intake import read_submission
-    from rlbench.sandbox import Sandbox
-
     files = read_submission(path)
     packages = read_assignment(assignment)[0].packages if assignment else ()
-    with Sandbox(confine=None, packages=packages) as sandbox:  # it warms up during these imports
-        from rich.console import Console
-        from rich.progress import track
-
-        from rlbench.engine.seeds import PUBLIC
-        from rlbench.grading.cases import runnable
-        from rlbench.grading.grader import Grader
-        from rlbench.grading.selfcheck import SelfCheck
-        from rlbench.reports.student.feedback import SubmissionView, submission_json
+    with Sandbox(confine=None, packages=packages) as sandbox:  # it warms up during lazy imports
 
         def progress(tasks: Any) -> Any:
             errors = Console(stderr=True)
@@ -116,14 +116,6 @@ def debug_command(path: Path, case: str, params: dict[str, Any], assignment: str
 
     Your code runs in this process, unconfined. Type `s` to step in, and `c` to go on.
     """
-    import bdb
-    import traceback
-    from tempfile import TemporaryDirectory
-
-    from rlbench.grading.debugging import debug
-    from rlbench.intake import read_submission
-    from rlbench.sandbox import load_classes
-
     try:
         with TemporaryDirectory() as folder:
             if path.suffix != ".py":  # a plain file is debugged where it is

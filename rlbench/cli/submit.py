@@ -67,7 +67,7 @@ def submit_command(
 
 
 def _written(receipt: Any) -> str:
-    when = datetime.fromisoformat(receipt["received_at"].replace("Z", "+00:00")).astimezone()
+    when = datetime.fromisoformat(receipt["received_at"]).astimezone()
     lines = [
         "Received: {assignment}, attempt {attempt}, from {student}".format_map(receipt),
         f"  time:   {when:%Y-%m-%d %H:%M:%S %Z}, by the server's clock",

@@ -72,7 +72,7 @@ class Spec(BaseModel):
         n_actions: int,
         gamma: float,
         cuts: Iterable[Iterable[float]] | None = None,
-    ) -> "Spec":
+    ) -> Spec:
         """A world whose states cannot be numbered, so `n_states` is 0. Every action is legal."""
         legal = np.ones((0, n_actions), bool)
         axes: dict[str, Any] = {"bounds": bounds, "cuts": cuts}

@@ -148,7 +148,7 @@ class Algorithm(Part):
     """Raise it whenever a change could alter a score; stored results are then graded again."""
 
     @model_validator(mode="after")
-    def _reference_fits(self) -> "Algorithm":
+    def _reference_fits(self) -> Algorithm:
         if not isinstance(self, Planning if issubclass(self.reference, Planner) else Learning):
             raise ValueError("an Agent's algorithm is a Learning, and a Planner's a Planning")
         return self
@@ -203,7 +203,7 @@ class Learning(Algorithm):
         return {"report": defined[0]} | fields if len(defined) == 1 else fields
 
     @model_validator(mode="after")
-    def _reference_reports(self) -> "Learning":
+    def _reference_reports(self) -> Learning:
         defined = _reports_of(self.reference)
         # A control agent may report nothing at all, and serve only in runs and as a baseline.
         expected = defined or self.kind == "prediction" or "report" in self.model_fields_set
@@ -214,7 +214,7 @@ class Learning(Algorithm):
             )
         return self
 
-    def under(self, params: Params) -> "Learning":
+    def under(self, params: Params) -> Learning:
         """Without what these params switch off, and off-policy if they say so."""
 
         def kept(ways: Any) -> Any:

@@ -42,7 +42,7 @@ class Task(BaseModel):
     memory_mb: Count = 1024
 
     @model_validator(mode="after")
-    def _has_one_budget(self) -> "Task":
+    def _has_one_budget(self) -> Task:
         if self.episodes and self.steps:
             raise ValueError("set episodes or steps, not both")
         return self
@@ -70,7 +70,7 @@ class Assignment(BaseModel):
         return self.hidden_points + sum(task.points for task in self.tasks if task.hidden)
 
     @model_validator(mode="after")
-    def _names_differ(self) -> "Assignment":
+    def _names_differ(self) -> Assignment:
         for name, count in Counter(task.name for task in self.tasks if task.name).items():
             if count > 1:
                 raise ValueError(f"{count} tasks are named {name!r}")

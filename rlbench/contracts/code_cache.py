@@ -6,14 +6,12 @@ import tempfile
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from numba import njit
 from numba.core import config
 from numba.core.caching import FunctionCache
 from numba.core.runtime import rtsys
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 class _Cache(FunctionCache):  # type: ignore[misc]
@@ -28,7 +26,7 @@ class _Cache(FunctionCache):  # type: ignore[misc]
             super().save_overload(sig, data)
 
 
-def kernel(**options: Any) -> Callable[[Function], Function]:
+def kernel[Function: Callable[..., Any]](**options: Any) -> Callable[[Function], Function]:
     """Compiles with numba's `options`, and caches. It misses changes to callees in other files."""
     compile = njit(error_model="numpy", no_cfunc_wrapper=True, **options)
     return lambda function: cached(compile(function))

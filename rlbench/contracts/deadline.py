@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 from zoneinfo import ZoneInfo, available_timezones
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validator
+lazy from dateutil import parser
 
 from rlbench.contracts.errors import InputError
 
@@ -115,8 +116,6 @@ def read_time(written: object, zone: tzinfo | None) -> datetime:
 
 
 def _parse(text: str) -> datetime:
-    from dateutil import parser
-
     def offset(name: str | None, seconds: int | None) -> tzinfo | None:
         if name not in (None, "UTC", "GMT"):
             raise InputError(f"{text!r}: leave out {name}; the assignment's timezone applies")
@@ -133,7 +132,7 @@ def _parse(text: str) -> datetime:
         second = read(datetime(2004, 3, 3, 1), dayfirst=not plain[:4].isdigit())
     except InputError:
         raise
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         raise InputError(f"{text!r:.80} is not a date. Write it as 2027-03-05 23:59") from None
     if first.date() != second.date():
         raise InputError(f"{text!r} could mean several dates. Write it as 2027-03-05 23:59")

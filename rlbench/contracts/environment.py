@@ -103,15 +103,15 @@ class Environment(BaseModel):
         """What `features = "own"` gives."""
         return None
 
-    def tuned_as(self) -> "Environment":
+    def tuned_as(self) -> Environment:
         """The world whose default params an algorithm takes here. A wrapper may pass this on."""
         return self
 
-    def concealed(self) -> "Environment":
+    def concealed(self) -> Environment:
         """What open tasks use, where the usual spec would give the answer away."""
         return self
 
-    def fully_observed(self) -> "Environment":
+    def fully_observed(self) -> Environment:
         """What `solve` solves. Where agents meet groups of states: the world before grouping."""
         return self
 

@@ -1,15 +1,14 @@
 """Bad input, reported in words that name the cause."""
 
+import tomllib
 import unicodedata
 from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
-import tomli
 from pydantic import BaseModel, ValidationError
 
-Model = TypeVar("Model", bound=BaseModel)
 _LOOKALIKES = ("Zs", "Pi", "Pf", "Pd", "Cf")  # spaces, quotes, dashes and invisible marks
 
 
@@ -26,7 +25,7 @@ def unknown(what: str, name: str, known: Iterable[str]) -> InputError:
     return InputError(f"unknown {what} {name!r}. Known: {', '.join(names) or 'none'}.")
 
 
-def validated(model: type[Model], values: Mapping[str, Any], where: str) -> Model:
+def validated[Model: BaseModel](model: type[Model], values: Mapping[str, Any], where: str) -> Model:
     """Build `model` from what a user wrote, or say which key in `where` is wrong and why."""
     try:
         return model.model_validate(values)
@@ -61,12 +60,12 @@ def _keys_at(annotation: Any, path: Iterable[str | int]) -> list[str]:
 
 def read_toml(path: Path) -> dict[str, Any]:
     try:
-        written = tomli.loads(path.read_text(encoding="utf-8-sig"))
+        written = tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
     except UnicodeDecodeError:
         raise InputError(f"{path}: this is not UTF-8 text; save it as UTF-8") from None
-    except tomli.TOMLDecodeError as error:
+    except tomllib.TOMLDecodeError as error:
         line = error.doc.split("\n")[error.lineno - 1]
         raise InputError(f"{path}: {error}: {line[:100]!r}{_pasted(line)}") from None
     except RecursionError as error:

@@ -61,18 +61,18 @@ class Listed(Features):
     """Both S×width."""
 
     @classmethod
-    def of(cls, size: int, indices: Ints, values: Floats) -> "Listed":
+    def of(cls, size: int, indices: Ints, values: Floats) -> Listed:
         binary = bool(((values == 0) | (values == 1)).all())
         return cls(size=size, width=values.shape[1], binary=binary, indices=indices, values=values)
 
     @classmethod
-    def dense(cls, table: Floats) -> "Listed":
+    def dense(cls, table: Floats) -> Listed:
         """From S×d."""
         values = np.array(table, dtype=np.float64, order="C")
         return cls.of(values.shape[1], np.indices(values.shape)[1].copy(), values)
 
     @classmethod
-    def one_hot(cls, n_states: int) -> "Listed":
+    def one_hot(cls, n_states: int) -> Listed:
         return cls.of(n_states, np.arange(n_states)[:, None].copy(), np.ones((n_states, 1)))
 
     def write(self, state: Any, indices: Ints, values: Floats) -> None:

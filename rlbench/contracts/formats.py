@@ -16,7 +16,7 @@ class Entry:
     size: int = 0
     read: Callable[[], bytes] | None = field(default=None, repr=False)
     """Set for a file. A link or a device has neither this nor `children`."""
-    children: Callable[[], list["Entry"]] | None = field(default=None, repr=False)
+    children: Callable[[], list[Entry]] | None = field(default=None, repr=False)
     """Set for a folder."""
 
 

@@ -35,7 +35,7 @@ class Options(BaseModel):
     stops: Bools
     """S×A: whether each option ends on arriving in each state."""
 
-    def renumbered(self, states: Ints, actions: Ints) -> "Options":
+    def renumbered(self, states: Ints, actions: Ints) -> Options:
         """Given the new index of each state and action."""
         old = np.ix_(states.argsort(), actions.argsort())
         return Options(policy=np.append(actions, -1)[self.policy[old]], stops=self.stops[old])

@@ -9,6 +9,7 @@ from rlbench.course.executor import Executor, Failure
 from rlbench.gradebook import Gradebook, results
 from rlbench.gradebook.standings import open_tasks
 from rlbench.gradebook.versions import Version
+lazy from rlbench.grading.open_tasks.baselines import baseline_results
 
 
 def run_baselines(book: Gradebook, executor: Executor, version: Version, secret: bytes) -> None:
@@ -27,6 +28,4 @@ def run_baselines(book: Gradebook, executor: Executor, version: Version, secret:
 
 
 def _run(job: tuple[Task, bytes]) -> dict[str, TaskResult]:
-    from rlbench.grading.open_tasks.baselines import baseline_results
-
     return baseline_results(*job)

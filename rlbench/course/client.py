@@ -77,6 +77,6 @@ class Client:
                     reason = json.load(refusal)["detail"]
         except (OSError, HTTPException) as error:
             reason = f"no answer ({getattr(error, 'reason', error)}). It is safe to send again"
-        except (ValueError, KeyError, TypeError):
+        except ValueError, KeyError, TypeError:
             reason = "the answer was not an rlbench server's. Check the address"
         raise InputError(f"{self.address}: {reason}")

@@ -2,10 +2,7 @@
 
 from collections.abc import Callable, Generator, Iterable
 from dataclasses import dataclass
-from typing import Protocol, TypeVar
-
-Job = TypeVar("Job")
-Result = TypeVar("Result")
+from typing import Protocol
 
 
 @dataclass(frozen=True)
@@ -20,9 +17,9 @@ class Executor(Protocol):
     def size(self) -> int:
         """How many jobs it can run at once."""
 
-    def run(
+    def run[Job, Result](
         self, function: Callable[[Job], Result], jobs: Iterable[Job]
-    ) -> Generator[tuple[Job, Result | Failure], None, None]:
+    ) -> Generator[tuple[Job, Result | Failure]]:
         """Yields each job with its outcome, as they finish.
 
         The function, jobs and results can be pickled. Jobs are drawn only as they are needed,

@@ -1,7 +1,7 @@
 """Final standings. A board that students could watch rewards luck on its seeds; these are new."""
 
 from dataclasses import replace
-from datetime import datetime, timezone
+from datetime import UTC, datetime
 
 from rlbench.contracts.errors import InputError
 from rlbench.course.grading import Course
@@ -18,7 +18,7 @@ def run_finals(course: Course, version: Version) -> int:
     if not (tasks := open_tasks(version.assignment)):
         raise InputError(f"{name} has no open task, and only those are ranked by performance")
     if not (moment := frozen_since(book, name)):
-        freeze(book, name, moment := datetime.now(timezone.utc))
+        freeze(book, name, moment := datetime.now(UTC))
     course.grade(version)  # which attempt counts may depend on work that still waits
     assignment = version.assignment.model_copy(update={"tasks": tasks})
     fresh = replace(version, assignment=assignment, seed_set=moment.isoformat())

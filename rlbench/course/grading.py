@@ -17,6 +17,7 @@ from rlbench.gradebook import Gradebook
 from rlbench.gradebook.grades import Attempt
 from rlbench.gradebook.policy import unjudged
 from rlbench.gradebook.versions import Version, score_changes
+lazy from rlbench.grading.assignments import fingerprint
 
 Progress = Callable[[str, int, int], None]
 """Called with a step's name, how much of it is done, and its total."""
@@ -24,8 +25,6 @@ Progress = Callable[[str, int, int], None]
 
 def version_of(assignment: Assignment, confined: bool) -> Version:
     """A loaded assignment, as this installation would grade it."""
-    from rlbench.grading.assignments import fingerprint
-
     fingerprints = {task.name: fingerprint(task) for task in assignment.tasks}
     return Version(assignment, fingerprints, confined, metadata.version("rlbench"))
 

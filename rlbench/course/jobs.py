@@ -2,14 +2,12 @@
 
 from dataclasses import dataclass, field
 from functools import cache
-from typing import TYPE_CHECKING
 
 from rlbench.contracts.assignment import Task
 from rlbench.contracts.results import TaskResult
 from rlbench.contracts.submission import Files
-
-if TYPE_CHECKING:
-    from rlbench.grading.grader import Grader
+lazy from rlbench.grading.grader import Grader
+lazy from rlbench.sandbox import Sandbox
 
 TRIES = 2
 
@@ -39,9 +37,6 @@ def grade_job(job: GradingJob) -> list[TaskResult]:
 
 
 @cache
-def _grader(packages: tuple[str, ...], confined: bool, secret: bytes) -> "Grader":
+def _grader(packages: tuple[str, ...], confined: bool, secret: bytes) -> Grader:
     """One for the life of the process, since it keeps each task's exact solutions."""
-    from rlbench.grading.grader import Grader
-    from rlbench.sandbox import Sandbox
-
     return Grader(Sandbox(confine=confined, packages=packages), secret)  # it closes itself at exit

@@ -19,7 +19,7 @@ from itertools import islice
 from queue import Empty, SimpleQueue
 from typing import Any
 
-from rlbench.course.executor import Failure, Job, Result
+from rlbench.course.executor import Failure
 from rlbench.course.start_up import prepare_process
 from rlbench.engine.cores import usable_cores
 
@@ -34,9 +34,9 @@ class LocalPool:
     def __init__(self, size: int | None = None) -> None:
         self.size = size or usable_cores()
 
-    def run(
+    def run[Job, Result](
         self, function: Callable[[Job], Result], jobs: Iterable[Job]
-    ) -> Generator[tuple[Job, Result | Failure], None, None]:
+    ) -> Generator[tuple[Job, Result | Failure]]:
         waiting = iter(jobs)
         running: dict[Future[Result | Failure], Job] = {}
         with ThreadPoolExecutor(self.size) as threads, closing(Processes()) as processes:
@@ -59,7 +59,7 @@ class Processes:
         self._all: list[_Process] = []
         self._idle: list[_Process] = []
 
-    def call(self, function: Callable[[Job], Result], job: Job) -> Result | Failure:
+    def call[Job, Result](self, function: Callable[[Job], Result], job: Job) -> Result | Failure:
         with self._lock:
             if self._closed:
                 return Failure("it was abandoned")
@@ -89,7 +89,7 @@ class _Process:
         self._stopped = False
         self._child: subprocess.Popen[bytes] | None = None
 
-    def call(self, function: Callable[[Job], Result], job: Job) -> Result | Failure:
+    def call[Job, Result](self, function: Callable[[Job], Result], job: Job) -> Result | Failure:
         for _ in range(TRIES):
             try:
                 with self._lock:
@@ -101,7 +101,7 @@ class _Process:
                 child.stdin.flush()
                 outcome: Result | Failure = pickle.load(child.stdout)
                 return outcome
-            except (OSError, ValueError, EOFError, pickle.UnpicklingError):
+            except OSError, ValueError, EOFError, pickle.UnpicklingError:
                 self.reap()
         return Failure(f"the process that grades it ended {TRIES} times")
 

@@ -4,9 +4,6 @@ import os
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
-
-Job = TypeVar("Job")
 
 
 def usable_cores() -> int:
@@ -25,7 +22,7 @@ def paces() -> Iterator[int]:
         steps = min(2 * steps, 2**20) if quick else max(steps // 2, 2**6)
 
 
-def share_out(
+def share_out[Job](
     work: Callable[[Iterator[Job]], Iterator[None]], jobs: Sequence[Job], threads: int
 ) -> None:
     """Run `work` on each thread, all taking from the same `jobs`.

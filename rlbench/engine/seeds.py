@@ -25,11 +25,11 @@ class Seeds(NamedTuple):
     labels: int
 
     @classmethod
-    def of(cls, secret: bytes, run: int) -> "Seeds":
+    def of(cls, secret: bytes, run: int) -> Seeds:
         return cls.of_each(secret, [run])[0]
 
     @classmethod
-    def of_each(cls, secret: bytes, runs: Iterable[int]) -> list["Seeds"]:
+    def of_each(cls, secret: bytes, runs: Iterable[int]) -> list[Seeds]:
         keyed, digests = blake2b(key=secret[:64], digest_size=40), []
         for run in runs:
             hasher = keyed.copy()
@@ -38,7 +38,7 @@ class Seeds(NamedTuple):
         return list(map(cls._make, struct.iter_unpack("<5Q", b"".join(digests))))
 
 
-def instance_generators(runs: Iterable[Seeds]) -> Iterator["np.random.Generator"]:
+def instance_generators(runs: Iterable[Seeds]) -> Iterator[np.random.Generator]:
     """The generator that draws each run's world, which is good only until the next is taken.
 
     Making one takes ten times as long as setting its state, and a hash needs no further mixing.

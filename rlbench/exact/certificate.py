@@ -11,6 +11,7 @@ from rlbench.contracts.arrays import Floats, Ints
 from rlbench.contracts.mdp.checks import EPSILON, is_small
 from rlbench.exact.policy_iteration import Estimate, policy_iteration
 from rlbench.exact.problem import Problem, Unsolvable
+lazy from rlbench.exact.sweeps import estimate_large
 
 TOLERANCE = 1e-8
 LONG_EPISODE = 1e4  # a first guess at the steps over which a residual adds up
@@ -56,8 +57,6 @@ def _estimate(problem: Problem, residual: float, choice: Ints | None = None) -> 
         return Estimate(q[choice], q, choice, 1)
     if problem.is_dense and is_small(*problem.matrix.shape):
         return policy_iteration(problem, choice)
-    from rlbench.exact.sweeps import estimate_large
-
     return estimate_large(problem, residual)
 
 

@@ -1,6 +1,8 @@
 """What can be reached from where. These answers are exact: they ask only which moves exist."""
 
 import numpy as np
+lazy from scipy.sparse import csr_array
+lazy from scipy.sparse.csgraph import connected_components
 
 from rlbench.contracts.arrays import Bools, Ints
 from rlbench.exact.problem import Problem
@@ -76,9 +78,6 @@ def end_components(problem: Problem, usable: Bools) -> tuple[Ints, Bools]:
 
 
 def _strong_components(sources: Ints, targets: Ints, n_states: int) -> Ints:
-    from scipy.sparse import csr_array
-    from scipy.sparse.csgraph import connected_components
-
     edges = sources.astype(np.int32), targets.astype(np.int32)
     graph = csr_array((np.ones(len(sources)), edges), shape=(n_states, n_states))
     return connected_components(graph, connection="strong")[1].astype(np.int64)

@@ -3,6 +3,8 @@
 from typing import Any
 
 import numpy as np
+lazy from scipy import sparse
+lazy from scipy.sparse.linalg import spsolve
 
 from rlbench.contracts.arrays import Floats
 from rlbench.contracts.features import Listed
@@ -14,9 +16,6 @@ _MOST_WORK = 3 * 10**8  # steps × outcomes, to count visits up to a horizon
 
 def visit_shares(mdp: MDP, policy: Floats, horizon: int | None = None) -> Floats:
     """μ: the share of its steps that `policy` takes in each state (§9.2)."""
-    from scipy import sparse
-    from scipy.sparse.linalg import spsolve
-
     onward = _chain(mdp, policy).T.tocsc()
     start = mdp.start * ~mdp.terminal
     system = sparse.identity(mdp.n_states, format="csc") - (1 - _LEAK) * onward
@@ -51,8 +50,6 @@ def _solved(x: Any, a: Any, b: Floats) -> Floats:
 
 
 def _matrix(features: Listed) -> Any:
-    from scipy import sparse
-
     starts = np.arange(len(features.values) + 1) * features.width
     entries = features.values.ravel(), features.indices.ravel(), starts
     return sparse.csr_matrix(entries, shape=(len(features.values), features.size), copy=True)
@@ -60,8 +57,6 @@ def _matrix(features: Listed) -> Any:
 
 def _chain(mdp: MDP, policy: Floats) -> Any:
     """S×S under `policy`, without the moves that end an episode."""
-    from scipy import sparse
-
     rows = np.repeat(np.arange(policy.size), np.diff(mdp.indptr))
     chances = policy.ravel()[rows] * mdp.probability * ~mdp.terminal[mdp.next_state]
     places = rows // mdp.n_actions, mdp.next_state

@@ -4,6 +4,9 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+lazy from scipy import sparse
+lazy from scipy.sparse.csgraph import dijkstra
+lazy from scipy.sparse.linalg import splu
 
 from rlbench.contracts.arrays import Bools, Floats
 from rlbench.contracts.errors import InputError
@@ -88,8 +91,6 @@ def semi_mdp(mdp: MDP, options: Options) -> MDP:
     An option is one step of it. The discount of the option's other steps becomes a chance that
     the episode ends, so the oracle solves this like any other model.
     """
-    from scipy import sparse
-
     rewards, matrices, end = [], [], int(mdp.terminal.argmax())
     to_end = sparse.eye(1, mdp.n_states, end)
     for option in range(mdp.n_actions):
@@ -111,9 +112,6 @@ def semi_mdp(mdp: MDP, options: Options) -> MDP:
 
 def _until_it_stops(mdp: MDP, options: Options, option: int) -> tuple[Floats, Any]:
     """r(s,o), and p(s'|s,o) without the first step's γ, which may be 0."""
-    from scipy import sparse
-    from scipy.sparse.linalg import splu
-
     size = mdp.n_states
     indptr, outcomes = mdp.outcomes_of(np.arange(size) * mdp.n_actions + option)
     step = sparse.csr_matrix(
@@ -136,8 +134,6 @@ def _until_it_stops(mdp: MDP, options: Options, option: int) -> tuple[Floats, An
 
 
 def _always_leaves(inside: Any, leaves: Bools) -> bool:
-    from scipy.sparse.csgraph import dijkstra
-
     sources = np.flatnonzero(leaves)
     return len(sources) > 0 and bool(
         np.isfinite(dijkstra(inside.T, indices=sources, min_only=True)).all()

@@ -6,6 +6,8 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
+lazy from scipy.sparse import diags_array, eye_array
+lazy from scipy.sparse.linalg import gmres, splu
 
 from rlbench.contracts.arrays import Floats, Ints
 from rlbench.contracts.mdp.checks import EPSILON
@@ -104,7 +106,7 @@ class _LinearSolver:
             solver = self._certain
         try:
             values = solver(chain, discount, reward)
-        except (np.linalg.LinAlgError, RuntimeError):
+        except np.linalg.LinAlgError, RuntimeError:
             values = np.full(chain.n_states, np.nan)
         values[chain.terminal] = 0.0
         return values
@@ -124,9 +126,6 @@ class _LinearSolver:
 
     def _sparse(self, chain: Problem, discount: Floats, reward: Floats) -> Floats:
         """Krylov steps settle a well-connected chain quickly, and that is where factors fill in."""
-        from scipy.sparse import diags_array, eye_array
-        from scipy.sparse.linalg import gmres, splu
-
         moves = diags_array(discount) @ chain.matrix.scipy()
         system = eye_array(chain.n_states, format="csr") - moves
         values, residual = np.zeros(chain.n_states), reward

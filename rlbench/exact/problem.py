@@ -42,7 +42,7 @@ class Problem:
     name: Callable[[int], str]
 
     @classmethod
-    def of(cls, mdp: MDP) -> "Problem":
+    def of(cls, mdp: MDP) -> Problem:
         """The rows are the legal (state, action) pairs, in order."""
         indptr, first_row = mdp.given_indptr, np.arange(0, mdp.legal.size + 1, mdp.n_actions)
         reward, magnitude = mdp.expected_reward.ravel(), mdp.expected_magnitude().ravel()
@@ -132,14 +132,14 @@ class Problem:
         best = (~(q < np.maximum.reduceat(q, firsts).repeat(self.row_counts))).nonzero()[0]
         return best[best.searchsorted(firsts)]
 
-    def paying(self, reward: Floats, error: Floats | float = 0.0) -> "Problem":
+    def paying(self, reward: Floats, error: Floats | float = 0.0) -> Problem:
         """The same moves with other rewards, known to within `error`."""
         return replace(self, reward=reward, reward_error=error + self.rounding * abs(reward))
 
-    def stopping_at(self, terminal: Bools) -> "Problem":
+    def stopping_at(self, terminal: Bools) -> Problem:
         return replace(self, terminal=terminal)
 
-    def following(self, choice: Ints) -> "Problem":
+    def following(self, choice: Ints) -> Problem:
         """The chain of a deterministic policy."""
         return replace(
             self,
@@ -149,7 +149,7 @@ class Problem:
             reward_error=self.reward_error[choice],
         )
 
-    def mixing(self, weights: Floats) -> "Problem":
+    def mixing(self, weights: Floats) -> Problem:
         """The chain of a stochastic policy, given as a probability per row."""
         firsts = self.first_row[:-1]
         matrix: Matrix
@@ -172,7 +172,7 @@ class Problem:
             rounding=rounding,
         )
 
-    def exploring(self, epsilon: float) -> "Problem":
+    def exploring(self, epsilon: float) -> Problem:
         """The problem in which, with chance `epsilon`, a random row replaces the chosen one."""
         random = self.mixing(1 / self.row_counts[self.owner])
 

@@ -61,7 +61,7 @@ class ShapedMDP(MDP):
         """Terms that cancel leave their rounding behind, which must not break a tie."""
         return self.magnitude.copy()
 
-    def with_gamma(self, gamma: float) -> "ShapedMDP":
+    def with_gamma(self, gamma: float) -> ShapedMDP:
         return with_bonus(self.original.with_gamma(gamma), self.bonus)
 
     def effect(self, solution: Solution | None = None) -> Effect:

@@ -15,6 +15,7 @@ from rlbench.exact.evaluation import Values, scaled
 from rlbench.exact.policies import check_epsilon
 from rlbench.exact.problem import Problem, Unsolvable, by_action
 from rlbench.exact.undiscounted import best_total
+lazy from rlbench.registry import installed
 
 USELESS = 1e-3  # relative: under a looser bound, poor actions would pass as optimal
 
@@ -77,8 +78,6 @@ def best_epsilon_greedy(mdp: MDP, epsilon: float) -> Solution:
 
 def model_of(world: MDP | Environment | str) -> MDP:
     if isinstance(world, str):
-        from rlbench.registry import installed
-
         world = installed().environment(world)
     if isinstance(world, MDP):
         return world

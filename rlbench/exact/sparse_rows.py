@@ -5,6 +5,7 @@ from importlib import import_module
 from typing import Any
 
 import numpy as np
+lazy from scipy.sparse import csr_array
 
 from rlbench.contracts.arrays import Floats, Ints
 
@@ -25,15 +26,13 @@ class SparseRows:
         """The three arrays as the compiled loops take them."""
 
     @classmethod
-    def of(cls, matrix: Any) -> "SparseRows":
+    def of(cls, matrix: Any) -> SparseRows:
         """From one of SciPy's matrices."""
         rows = matrix.tocsr()
         return cls(rows.indptr, rows.indices, rows.data, rows.shape[1])
 
     def scipy(self) -> Any:
         """A view, for the rarer operations."""
-        from scipy.sparse import csr_array
-
         return csr_array((self.data, self.indices, self.indptr), shape=self.shape)
 
     def __matmul__(self, vector: Any) -> Floats:
@@ -41,7 +40,7 @@ class SparseRows:
         kernels().multiply(*self.unsigned, np.ascontiguousarray(vector, np.float64), product)
         return product
 
-    def __getitem__(self, rows: Ints) -> "SparseRows":
+    def __getitem__(self, rows: Ints) -> SparseRows:
         firsts, indptr = self.indptr[rows], np.zeros(len(rows) + 1, np.int32)
         np.cumsum(self.indptr[1:][rows] - firsts, out=indptr[1:])
         size = indptr[-1]

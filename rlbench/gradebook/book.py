@@ -28,7 +28,7 @@ class Gradebook:
 
     @classmethod
     @contextmanager
-    def open(cls, location: str | Path, create: bool = False) -> Iterator["Gradebook"]:
+    def open(cls, location: str | Path, create: bool = False) -> Iterator[Gradebook]:
         """`location` is a path or a SQLAlchemy URL."""
         try:
             with closing(Database(location, create)) as database:

@@ -3,14 +3,13 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+
+lazy import numpy as np
 
 from rlbench.contracts.assignment import Task
 from rlbench.contracts.errors import InputError, unknown
 from rlbench.gradebook.standings import Entrant, Standings, open_tasks
-
-if TYPE_CHECKING:
-    from rlbench.gradebook.statistics import Scores
+lazy from rlbench.gradebook.statistics import Scores
 
 
 @dataclass(frozen=True)
@@ -154,9 +153,5 @@ def compare(first: Entrant, second: Entrant, tasks: Sequence[Task]) -> list[Comp
     return comparisons
 
 
-def _scores(entrants: Sequence[Entrant], tasks: Sequence[Task]) -> "Scores":
-    import numpy as np  # here, so that a board of points starts faster
-
-    from rlbench.gradebook.statistics import Scores
-
+def _scores(entrants: Sequence[Entrant], tasks: Sequence[Task]) -> Scores:
     return Scores([np.array([entrant.runs[task.name] for entrant in entrants]) for task in tasks])

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 import sqlalchemy as sa
+lazy import numpy as np
 
 from rlbench.contracts.results import TaskResult
 from rlbench.contracts.submission import Files
@@ -82,8 +83,6 @@ def load_result(db: sa.Connection, source: str, key: str) -> TaskResult | None:
 
 
 def _pack(result: TaskResult) -> dict[str, bytes]:
-    import numpy as np  # here, so that commands that only read grades start faster
-
     document = result.model_dump(include={"curves", "review"})
     per_seed = document["curves"].pop("per_seed") if result.curves else []
     largest = np.finfo(np.float32).max  # a diverging agent goes beyond it
@@ -95,8 +94,6 @@ def _pack(result: TaskResult) -> dict[str, bytes]:
 
 
 def _unpack(document: bytes, per_seed: bytes) -> Any:
-    import numpy as np
-
     bulk = json.loads(zlib.decompress(document))
     if curves := bulk["curves"]:
         numbers = np.frombuffer(zlib.decompress(per_seed), "<f4")

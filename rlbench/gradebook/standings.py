@@ -56,7 +56,7 @@ class Standings:
             remarks.append(f"{self.withheld_points:g} more points are in hidden tasks.")
         return remarks
 
-    def renamed(self, names: Mapping[str, str]) -> "Standings":
+    def renamed(self, names: Mapping[str, str]) -> Standings:
         """Sorted anew, since the order of tied students would betray that of their ids."""
         entrants = [e if e.baseline else replace(e, label=names[e.id]) for e in self.entrants]
         return replace(self, entrants=sorted(entrants, key=lambda entrant: entrant.label))

@@ -26,7 +26,7 @@ class Scores:
     tasks: Sequence[Floats]
     """For each task, agents × seeds. Tasks count equally, however many seeds they have."""
 
-    def __getitem__(self, agents: slice | list[int]) -> "Scores":
+    def __getitem__(self, agents: slice | list[int]) -> Scores:
         return Scores([task[agents] for task in self.tasks])
 
     @cached_property

@@ -5,7 +5,7 @@ import secrets
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
-from datetime import datetime, timezone
+from datetime import UTC, datetime
 from typing import Any
 
 import sqlalchemy as sa
@@ -80,7 +80,7 @@ def _revoke(db: sa.Connection, who: str | None) -> Student | None:
             )
             raise InputError(f"{who!r} {problem}. `rlbench tokens list` shows who was")
     for row, student in found:
-        now = datetime.now(timezone.utc)
+        now = datetime.now(UTC)
         db.execute(tokens.update().filter_by(id=row).where(_valid), {"revoked_at": now})
         return student
     return None

@@ -47,7 +47,7 @@ class Version:
             for name, fingerprint in self.fingerprints.items()
         }
 
-    def differences(self, earlier: "Version") -> list[str]:
+    def differences(self, earlier: Version) -> list[str]:
         """In words. There are none if the two are the same."""
         old, new = (v.assignment.model_dump(mode="json") for v in (earlier, self))
         old_tasks, new_tasks = ({t["name"]: t for t in d.pop("tasks")} for d in (old, new))

@@ -30,7 +30,7 @@ class Case(NamedTuple):
     step: int = 0
 
     @classmethod
-    def parse(cls, text: str) -> "Case":
+    def parse(cls, text: str) -> Case:
         try:
             subject, probe, seed, step = text.rsplit("/", 3)
             case = cls(subject, probe, int(seed, 16), int(step))

@@ -74,8 +74,7 @@ def debug(
 
 
 def _stopping(cls: Any, step: int) -> type:
-    # Python 3.13 stops on a breakpoint's own line, and earlier ones after it. With the call on
-    # that line too, one step leads into the student's code in all of them.
+    # With the call on the breakpoint's own line, one step leads into the student's code.
     class Stopping(cls):  # type: ignore[misc]
         __steps = 0
 

@@ -14,6 +14,7 @@ from rlbench.intake.entries import ARCHIVE, on_disk, unpack
 from rlbench.intake.matching import Directory
 from rlbench.intake.roster import read_roster
 from rlbench.intake.submission import MAX_DEPTH, is_submission, read_entries
+lazy from rlbench.registry import installed
 
 PLAIN = "folders"
 
@@ -59,8 +60,6 @@ def _locate(
     source: Path, format: str | None
 ) -> tuple[DownloadFormat, list[Entry], list[Unmatched]]:
     """The format, the entries of the folder that is the download, and what lies around that."""
-    from rlbench.registry import installed
-
     formats = {id: f for id, f in installed().formats.items() if isinstance(f, DownloadFormat)}
     if format:
         short = {id.removesuffix("-download"): id for id in formats}

@@ -15,13 +15,11 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
 
 from rlbench.contracts.errors import InputError
 from rlbench.contracts.formats import Entry
 from rlbench.contracts.submission import Ambiguous, Refused
 
-Item = TypeVar("Item")
 Member = tuple[list[str], Entry]
 """An entry of an archive, with the parts of its path."""
 
@@ -128,7 +126,7 @@ def _tar_members(name: str, source: Path | bytes, spend: Callable[[int], None]) 
                 yield _member(member.name, Entry("", member.size, reader))
 
 
-def _counted(name: str, members: Iterable[Item]) -> Iterator[Item]:
+def _counted[Item](name: str, members: Iterable[Item]) -> Iterator[Item]:
     for count, member in enumerate(members):
         if count == MAX_MEMBERS:
             raise Refused(f"{name} holds more than {MAX_MEMBERS:,} entries")

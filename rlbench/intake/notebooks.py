@@ -79,7 +79,7 @@ def _code_cells(path: str, content: bytes) -> list[tuple[int, str]]:
             for number, cell in enumerate(json.loads(content)["cells"], start=1)
             if cell["cell_type"] == "code"
         ]
-    except (ValueError, KeyError, TypeError, RecursionError):
+    except ValueError, KeyError, TypeError, RecursionError:
         raise Refused(f"{path} is not a notebook that Jupyter could open; save it again") from None
 
 

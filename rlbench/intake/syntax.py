@@ -1,25 +1,19 @@
 """Looks at students' code without running it."""
 
 import ast
-import io
-import re
-import tokenize
 import warnings
 from collections.abc import Iterator
-from contextlib import suppress
 
 UNPARSABLE = SyntaxError, ValueError, RecursionError, MemoryError
 """How Python rejects source. The last two are its answers to absurd nesting."""
 
 
 MAX_PARSED = 200_000
-MAX_TOKENS = 10_000
-"""Of one statement. Python 3.10's parser crashes on a sum of very many terms."""
 
 
 def parse(source: str | bytes) -> ast.Module:
     """Declines what could exhaust this process, which unlike a worker has no limits."""
-    if len(source) > MAX_TOKENS and (len(source) > MAX_PARSED or _has_long_statement(source)):
+    if len(source) > MAX_PARSED:
         raise ValueError("too long to analyse")
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
@@ -31,20 +25,6 @@ def parsed(source: str | bytes) -> ast.Module | None:
         return parse(source)
     except UNPARSABLE:
         return None
-
-
-def _has_long_statement(source: str | bytes) -> bool:
-    text = source.decode("latin-1") if isinstance(source, bytes) else source
-    length = 0
-    with suppress(tokenize.TokenError, SyntaxError):
-        for token in tokenize.generate_tokens(io.StringIO(text, newline=None).readline):
-            holds_code = token.type == tokenize.STRING and re.match("(?i)r?f", token.string)
-            length += len(token.string) if holds_code else 1
-            if length > MAX_TOKENS:
-                return True
-            if token.type == tokenize.NEWLINE:
-                length = 0
-    return False
 
 
 def in_scope(node: ast.AST) -> Iterator[ast.AST]:

@@ -10,6 +10,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+lazy import openpyxl
+lazy from charset_normalizer import from_bytes
+
 from rlbench.contracts.errors import InputError
 from rlbench.intake.entries import MB
 
@@ -63,8 +66,6 @@ def read_table(path: Path, is_heading: Callable[[str], bool]) -> Table | None:
 
 
 def _text(path: Path, content: bytes) -> Iterator[tuple[str, Rows]]:
-    from charset_normalizer import from_bytes
-
     text = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
     if text is None or "\0" in str(text):
         raise InputError(f"{path} is neither CSV nor xlsx; save it as one of those")
@@ -78,8 +79,6 @@ def _text(path: Path, content: bytes) -> Iterator[tuple[str, Rows]]:
 
 
 def _workbook(path: Path, content: bytes) -> Iterator[tuple[str, Rows]]:
-    import openpyxl
-
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # about styles, which do not matter here

@@ -1,11 +1,9 @@
 """Imports a submission's modules, and finds the agents and planners that they offer."""
 
-import ast
 import importlib.util
 import inspect
 import linecache
 import sys
-import warnings
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path, PurePosixPath
 from types import ModuleType
@@ -132,15 +130,9 @@ def source_file(cls: type) -> str:
 
 
 def _first_line(cls: type, path: str) -> int:
-    """As in Python, the last definition of a name is the one that holds."""
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            nodes = ast.walk(ast.parse("".join(linecache.getlines(path))))
-    except (SyntaxError, RecursionError):
-        return 1
-    lines = (n.lineno for n in nodes if isinstance(n, ast.ClassDef) and n.name == cls.__name__)
-    return max(lines, default=1)
+    """That of a class made by `exec` may lie outside the file."""
+    line = vars(cls).get("__firstlineno__")
+    return line if type(line) is int and 0 < line <= len(linecache.getlines(path)) else 1
 
 
 def _is_solver(item: Any) -> bool:

@@ -46,7 +46,7 @@ def _numbers(returned: Any) -> Floats | None:
         if array.dtype.kind not in "biufO" or array.ndim == 0:
             return None
         values = array.astype(np.float64, order="C")
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         return None
     if isinstance(returned, np.ndarray) and hasattr(returned, "mask"):
         values[np.ma.getmaskarray(returned)] = np.nan

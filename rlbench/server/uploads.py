@@ -1,7 +1,7 @@
 """Handing in, and asking for the result."""
 
 from collections import Counter
-from datetime import datetime, timezone
+from datetime import UTC, datetime
 from functools import partial
 from typing import Annotated, Any
 from urllib.parse import unquote
@@ -39,7 +39,7 @@ async def hand_in(
     under_way[student.id] += 1
     try:
         content = await _body(request, here.desk.limits)
-        now = datetime.now(timezone.utc)  # when all of it had arrived, however busy we are
+        now = datetime.now(UTC)  # when all of it had arrived, however busy we are
         receive = partial(here.desk.receive, student, unquote(rlbench_filename), content, now)
         receipt = await anyio.to_thread.run_sync(receive, limiter=request.app.state.readers)
     finally:
@@ -74,6 +74,6 @@ async def _body(request: Request, allowed: Limits) -> bytes:
                 body += chunk
                 if len(body) > allowed.max_bytes:
                     raise HTTPException(413, f"an upload may have at most {allowed.megabytes} MB")
-    except (TimeoutError, ClientDisconnect):
+    except TimeoutError, ClientDisconnect:
         raise HTTPException(408, "the upload did not finish. Nothing was handed in") from None
     return bytes(body)

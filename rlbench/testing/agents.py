@@ -63,7 +63,7 @@ class TrialTrack(Environment):
 
     id = "trial-track"
 
-    def simulator(self, rng: np.random.Generator) -> "_Track":
+    def simulator(self, rng: np.random.Generator) -> _Track:
         return _Track(int(rng.integers(2**63)))
 
 
@@ -133,7 +133,7 @@ def check_agent(
             raise ContractError(f"{agent.__name__}: {type(error).__name__}: {error}") from error
 
     def same(one: list[Floats], other: list[Floats]) -> bool:
-        return all(map(np.array_equal, one, other))
+        return all(map(np.array_equal, one, other, strict=True))
 
     first = results(compile=False)
     require(

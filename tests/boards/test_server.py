@@ -7,7 +7,7 @@ import socket
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
-from datetime import datetime, timedelta, timezone
+from datetime import UTC, datetime, timedelta
 from http.client import HTTPConnection
 from pathlib import Path
 
@@ -21,7 +21,7 @@ from rlbench.gradebook import Gradebook
 from rlbench.gradebook.tokens import holder_of
 from rlbench.intake import read_submission
 
-NOON = datetime(2027, 3, 5, 12, tzinfo=timezone.utc)
+NOON = datetime(2027, 3, 5, 12, tzinfo=UTC)
 
 
 def test_tokens_are_stored_hashed_and_issued_once(course, cli):
@@ -120,10 +120,10 @@ def test_from_submit_to_feedback_and_the_board(course, serve, planner, cli, wait
     def submit(token, *options, address=server.address, **how):
         return cli("submit", "mine.py", "--server", address, *options, input=f"{token}\n", **how)
 
-    before = datetime.now(timezone.utc)
+    before = datetime.now(UTC)
     answer = submit(course["001"], "--json")
-    received = datetime.fromisoformat(answer["receipt"]["received_at"].replace("Z", "+00:00"))
-    assert before < received < datetime.now(timezone.utc)
+    received = datetime.fromisoformat(answer["receipt"]["received_at"])
+    assert before < received < datetime.now(UTC)
     assert answer["feedback"]["result"]["score"] == 10
     assert "surprise" not in json.dumps(answer)
     assert cli("show", "hw", "001", "--json")["final"] == 20

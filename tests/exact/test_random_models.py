@@ -259,4 +259,6 @@ def test_larger_models_agree_with_linear_programming(seed, n_states, gamma, rewa
     gap = abs(followed.values - solution.values).max()
     assert gap <= solution.error_bound + followed.error_bound
     evaluate(mdp, mdp.uniform_policy())
-    assert all(map(np.array_equal, before, (mdp.indptr, mdp.next_state, mdp.probability)))
+    assert all(
+        map(np.array_equal, before, (mdp.indptr, mdp.next_state, mdp.probability), strict=True)
+    )

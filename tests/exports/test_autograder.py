@@ -7,6 +7,7 @@ import subprocess
 import sys
 import zipfile
 from pathlib import Path
+from sysconfig import get_python_version
 
 import pytest
 from click.testing import CliRunner
@@ -86,13 +87,14 @@ def python_3_10():
     return pytest.skip("needs Python 3.10")
 
 
-def test_installed_from_the_zip_on_python_3_10(unpacked):
+def test_installed_from_the_zip_on_an_image_with_python_3_10(unpacked):
     (unpacked / "bin").mkdir()
     (unpacked / "bin/python3").symlink_to(python_3_10())
-    path = f"{unpacked / 'bin'}{os.pathsep}{os.environ['PATH']}"
-    setup = ["bash", unpacked / "source/setup.sh"]
-    subprocess.run(setup, env=os.environ | {"PATH": path, "PIP_COMPILE": "0"}, check=True)
-    assert (unpacked / "venv/lib/python3.10/site-packages/rlbench_db").is_dir()
+    path = os.pathsep.join([f"{unpacked}/bin", f"{sys.base_prefix}/bin", os.environ["PATH"]])
+    variables = {"PATH": path, "UV_PYTHON_DOWNLOADS": "never"}
+    subprocess.run(["bash", unpacked / "source/setup.sh"], env=os.environ | variables, check=True)
+    assert (unpacked / "installer/lib/python3.10").is_dir()
+    assert (unpacked / f"venv/lib/python{get_python_version()}/site-packages/rlbench_db").is_dir()
     assert submit(unpacked, {"agent (1).py": AGENT})["score"] == 10
 
     # That installation has no checkout behind it, and packs the same code.

@@ -1,4 +1,4 @@
-from datetime import date, datetime, timedelta, timezone
+from datetime import UTC, date, datetime, timedelta
 
 import pytest
 from hypothesis import given, settings
@@ -98,7 +98,7 @@ def test_grace_and_cap():
 @given(st.dates(date(2026, 1, 1), date(2028, 1, 1)), st.integers(-5000, 600_000))
 def test_an_end_of_day_deadline_counts_calendar_days(day, minutes):
     policy = deadline(day)
-    submitted = policy.due.astimezone(timezone.utc) + timedelta(minutes=minutes)
+    submitted = policy.due.astimezone(UTC) + timedelta(minutes=minutes)
     expected = max(0, (submitted.astimezone(policy.zone).date() - day).days)
     assert policy.days_late(submitted, policy.due) == expected
     stored = Deadline.model_validate_json(policy.model_dump_json())

@@ -1,5 +1,5 @@
 import re
-from datetime import datetime, timezone
+from datetime import UTC, datetime
 from zoneinfo import ZoneInfo
 
 import pytest
@@ -145,7 +145,7 @@ def test_a_plugin_adds_a_format(folder, monkeypatch):
         def rlbench_formats(self):
             yield DownloadFormat("own", lambda entries: entries[0].name.startswith("own-"), read)
 
-    monkeypatch.setattr("rlbench.registry.installed", lambda: Registry({"own": Plugin()}))
+    monkeypatch.setattr("rlbench.intake.download.installed", lambda: Registry({"own": Plugin()}))
     intake = read_class(folder({"own-ann.py": ""}))
     assert (intake.format, intake.students) == ("own", (Student("ann"),))
 
@@ -208,7 +208,7 @@ def test_moodle(download, sheet, joint):
     }
     late, extended, draft = intake.hand_ins
     assert [(h.late, h.draft) for h in intake.hand_ins] == [(1, 0), (0, 0), (0, 1)]
-    assert late.submitted_at == datetime(2027, 10, 4, 0, 0, tzinfo=timezone.utc)
+    assert late.submitted_at == datetime(2027, 10, 4, 0, 0, tzinfo=UTC)
     assert extended.extended_to == datetime(2027, 10, 8, 23, 59, tzinfo=BERLIN)
     assert draft.submitted_at.isoformat() == "2027-10-31T02:30:00+02:00"  # the earlier of two
 

@@ -15,6 +15,7 @@ from rlbench.engine.worlds.model import ModelView
 from rlbench_textbook.agents.dynamic_programming import Iterates, ValueIteration
 from rlbench_textbook.agents.parts.base import Control
 from rlbench_textbook.agents.temporal_difference import OneStep
+lazy from rlbench.exact.options import semi_mdp
 
 
 class OptionControl(Control):
@@ -129,8 +130,6 @@ class SmdpValueIteration(ValueIteration):
     algorithm = "smdp-value-iteration"
 
     def solve(self, mdp: Model) -> Iterates:
-        from rlbench.exact.options import semi_mdp
-
         assert self.spec.options is not None
         models: Any = ModelView(semi_mdp(_tabled(mdp), self.spec.options))
         return super().solve(models)

@@ -7,6 +7,7 @@ from rlbench.contracts.afterstates import AfterstateAgent, GameSpec, Move, Turn,
 from rlbench.contracts.agent import Params
 from rlbench.contracts.errors import InputError
 from rlbench_textbook.games.backgammon.board import SHAPE
+lazy from rlbench_textbook.games.backgammon import network
 
 
 class TDGammonParams(Params):
@@ -31,8 +32,6 @@ class TDGammon(AfterstateAgent):
     algorithm = "td-gammon"
 
     def __init__(self, spec: GameSpec, params: TDGammonParams, rng: np.random.Generator) -> None:
-        from rlbench_textbook.games.backgammon import network  # numba is slow to import
-
         if spec.afterstate_shape != SHAPE:
             raise InputError("td-gammon's inputs describe a backgammon board, and no other")
         super().__init__(spec, params, rng)

@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+lazy from scipy.special import ndtr
 
 from rlbench.contracts.algorithm import Choices, Selection
 from rlbench.contracts.arrays import Bools, Floats
@@ -222,7 +223,7 @@ def softmax_of(scale: Callable[[Choices, Floats], Floats]) -> Rule:
     return probabilities
 
 
-def rescaled_by(size: Callable[[Floats], Floats]) -> Rule:
+def rescaled_by(size: Callable[[Floats], Any]) -> Rule:
     return softmax_of(lambda c, q: q / (size(q)[:, None] + 1e-9) / c.params.temperature)
 
 
@@ -300,8 +301,6 @@ def by_params(params: Any) -> tuple[Selection, ...]:
 
 def _chance_of_highest_draw(c: Choices) -> Floats:
     """Integrates over the value of the highest draw, on a grid made of every arm's quantiles."""
-    from scipy.special import ndtr
-
     mean = np.where(legal(c), c.rows, -1e9)[:, :, None]
     spread = c.params.sigma / np.sqrt(pulls(c) + 1)[:, :, None]
     grid = np.sort((mean + spread * np.linspace(-6, 6, 25)).reshape(len(mean), 1, -1))

@@ -4,8 +4,6 @@ from rlbench.contracts.environment import Environment
 from rlbench.hookspecs import hookimpl
 from rlbench_textbook.modules import modules_of
 
-ModelClass = type(Environment)  # on Python 3.10, an alias such as list[int] passes for a `type`
-
 
 @hookimpl
 def rlbench_environments() -> list[type[Environment]]:
@@ -13,6 +11,6 @@ def rlbench_environments() -> list[type[Environment]]:
         item: None
         for module in modules_of(__name__)
         for item in vars(module).values()
-        if isinstance(item, ModelClass) and issubclass(item, Environment) and "id" in vars(item)
+        if isinstance(item, type) and issubclass(item, Environment) and "id" in vars(item)
     }
     return list(found)

@@ -13,6 +13,9 @@ from rlbench.contracts.arrays import Ints
 from rlbench.contracts.game import Endgame, Game
 from rlbench_textbook.games.backgammon import board
 from rlbench_textbook.games.backgammon.board import CHECKERS, HOME, OFF
+lazy from rlbench_textbook.games.backgammon.bearoff import solved
+lazy from rlbench_textbook.games.backgammon.moves import afterstates
+lazy from rlbench_textbook.games.backgammon.players import RulesOfThumb, ShotCounter
 
 _THROWS = [(max(dice), min(dice)) for dice in product(range(1, 7), repeat=2)]
 _WAYS_TO_ROLL = Counter(_THROWS)
@@ -62,14 +65,10 @@ class Backgammon(Game):
         return board.points_won(afterstate) if afterstate.item(OFF) == CHECKERS else None
 
     def opponents(self) -> tuple[type[AfterstateAgent], ...]:
-        from rlbench_textbook.games.backgammon.players import RulesOfThumb, ShotCounter
-
         return RulesOfThumb, ShotCounter
 
     def endgames(self, rng: np.random.Generator, count: int | None) -> Iterator[Endgame]:
         """Bear-offs against the same position, so that the race is close and each roll counts."""
-        from rlbench_textbook.games.backgammon.bearoff import solved
-
         homes = solved().positions[1:]
         if count is None:
             for home in homes:
@@ -81,8 +80,6 @@ class Backgammon(Game):
 
 
 def _bear_offs(home: Ints, weights: Mapping[tuple[int, int], int]) -> Iterator[Endgame]:
-    from rlbench_textbook.games.backgammon.bearoff import solved
-
     position = np.zeros(board.SHAPE, np.int64)
     position[:, 1 : HOME + 1], position[:, OFF] = home, CHECKERS - home.sum()
     turns = [_turn(position, dice) for dice in weights]
@@ -98,6 +95,4 @@ def _turn(position: Ints, dice: tuple[int, int]) -> Turn:
 
 @cache
 def _generator() -> Any:
-    from rlbench_textbook.games.backgammon.moves import afterstates  # numba is slow to import
-
     return afterstates

@@ -92,7 +92,7 @@ class KArmedBandit(StationaryBandit):
         )
 
     @model_validator(mode="after")
-    def _means_fit(self) -> "KArmedBandit":
+    def _means_fit(self) -> KArmedBandit:
         if self.means and len(self.means) != self.k:
             raise ValueError(f"there are {len(self.means)} means for {self.k} arms")
         if self.distribution == "bernoulli" and not all(0 <= p <= 1 for p in self.means or ()):
@@ -117,7 +117,7 @@ class ContextualBandit(StationaryBandit):
     n_contexts: int = Field(4, ge=1, le=1000, description="How many contexts.")
 
     @model_validator(mode="after")
-    def _fits(self) -> "ContextualBandit":
+    def _fits(self) -> ContextualBandit:
         check_size(2 * self.n_contexts**2 * self.k)
         return self
 

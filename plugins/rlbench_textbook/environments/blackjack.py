@@ -22,7 +22,7 @@ class Hand(NamedTuple):
     total: int = 0
     usable_ace: int = 0
 
-    def plus(self, card: int) -> "Hand":
+    def plus(self, card: int) -> Hand:
         hard = self.total - 10 * self.usable_ace + card
         if (self.usable_ace or card == 1) and hard <= 11:
             return Hand(hard + 10, 1)

@@ -36,7 +36,7 @@ class CarRental(Environment):
     gamma: Discount = 0.9
 
     @model_validator(mode="after")
-    def _fits(self) -> "CarRental":
+    def _fits(self) -> CarRental:
         check_size((self.max_cars + 1) ** 4 * (2 * self.max_move + 1))
         return self
 

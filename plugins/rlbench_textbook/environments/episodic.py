@@ -91,7 +91,7 @@ class RandomWalk(Environment):
     gamma: Discount = 1.0
 
     @model_validator(mode="after")
-    def _fits(self) -> "RandomWalk":
+    def _fits(self) -> RandomWalk:
         check_size(2 * self.n_states * (self.max_jump or 1))
         return self
 

@@ -4,6 +4,7 @@ from typing import Annotated
 
 import numpy as np
 from pydantic import Field, model_validator
+lazy from scipy.ndimage import label
 
 from rlbench.contracts.environment import Environment
 from rlbench.contracts.mdp import MDP
@@ -35,7 +36,7 @@ class RandomMDP(Environment):
     gamma: Discount = 0.95
 
     @model_validator(mode="after")
-    def _fits(self) -> "RandomMDP":
+    def _fits(self) -> RandomMDP:
         check_size(self.n_states * self.n_actions * self.branching)
         return self
 
@@ -72,8 +73,6 @@ class RandomMaze(Environment):
     gamma: Discount = 0.99
 
     def model(self, rng: np.random.Generator) -> MDP:
-        from scipy.ndimage import label
-
         rng = rng if self.seed is None else np.random.default_rng(self.seed)
         free = rng.random((self.size, self.size)) >= self.wall_density
         # A random staircase from corner to corner is cleared, so that there is a way through.

@@ -222,7 +222,7 @@ class _PerState(Sequence[Any]):
         return self._of(*self._places[index].tolist())
 
     def __iter__(self) -> Any:
-        return map(self._of, *self._places.T.tolist())
+        return map(self._of, *self._places.T.tolist(), strict=True)
 
     def _of(self, row: int, column: int) -> Any:
         return self._off_map if row < 0 else self._describe(row, column)

@@ -31,7 +31,7 @@ class MountainCar(Environment):
     id = "mountain-car"
     gamma: Discount = 1.0
 
-    def simulator(self, rng: np.random.Generator) -> "Car":
+    def simulator(self, rng: np.random.Generator) -> Car:
         return Car(self.gamma, int(rng.integers(2**63)))
 
     def default_features(self) -> dict[str, Any]:

@@ -84,7 +84,7 @@ class Grid(OwnSubgoals):
         return ["".join(row) for row in rows]
 
     @model_validator(mode="after")
-    def _map_is_whole(self) -> "Grid":
+    def _map_is_whole(self) -> Grid:
         if not self.map:
             raise ValueError("the map is empty")
         width, known = len(self.map[0]), self._legend()

@@ -31,7 +31,7 @@ def _fraction(chance: Any) -> Any:
         return chance
     try:
         return float(Fraction(chance.replace(" ", "")))
-    except (ValueError, ArithmeticError):
+    except ValueError, ArithmeticError:
         raise ValueError(f"{chance!r} is not a fraction such as '1/3'") from None
 
 
@@ -85,7 +85,7 @@ class Table(OwnSubgoals):
         return settings
 
     @model_validator(mode="after")
-    def _states_fit(self) -> "Table":
+    def _states_fit(self) -> Table:
         acting, terminal = {row.state for row in self.transitions}, set(self.terminal)
         check_size(len(acting | terminal) * len({row.action for row in self.transitions}))
         for number, row in enumerate(self.transitions, 1):

@@ -10,6 +10,11 @@ from rlbench.contracts.environment import Environment, NamedState, Simulator, Us
 from rlbench.contracts.errors import InputError, unknown
 from rlbench.contracts.mdp import MDP
 from rlbench_textbook.games.poker import cards, hands, models, views
+lazy from rlbench.engine.compiler import call
+lazy from rlbench.registry import installed
+lazy from rlbench_textbook.games.poker import opponents
+lazy from rlbench_textbook.games.poker.games import AgainstDealer, Duel, Solitaire
+lazy from rlbench_textbook.games.poker.opponents import Fixed
 
 BASELINES = {
     "random": "random holds",
@@ -68,15 +73,13 @@ class DrawPoker(Environment):
         return models.of_groups(*self._grouping)
 
     def simulator(self, rng: np.random.Generator) -> Simulator:
-        from rlbench_textbook.games.poker.games import AgainstDealer, Solitaire
-
         view = views.by_hand() if self.states == "hands" else models.groups(*self._grouping)
         return (AgainstDealer if self._dealer else Solitaire)(view, _seed(rng))
 
-    def fully_observed(self) -> "DrawPoker":
+    def fully_observed(self) -> DrawPoker:
         return self if self.states else self.model_copy(update={"states": "hands"})
 
-    def concealed(self) -> "DrawPoker":
+    def concealed(self) -> DrawPoker:
         """The rarest legal kind of hold is nearly always the best, and needs no learning."""
         return self if self.states else self.model_copy(update={"states": "shuffled"})
 
@@ -123,10 +126,6 @@ class DrawPokerDuel(Environment):
     opponent_params: dict[str, Any] = Field({}, description="That agent's params.")
 
     def simulator(self, rng: np.random.Generator) -> Simulator:
-        from rlbench.registry import installed
-        from rlbench_textbook.games.poker import opponents
-        from rlbench_textbook.games.poker.games import Duel
-
         name, view, deals, seed = self.opponent, views.for_showdown(), _seed(rng), _seed(rng)
         if name in (*BASELINES, "self"):
             if self.opponent_params:
@@ -141,10 +140,6 @@ class DrawPokerDuel(Environment):
         return Duel(view, deals, opponents.Rival(view, agent))
 
     def matches(self, choices: Ints, rng: np.random.Generator) -> dict[str, float]:
-        from rlbench.engine.compiler import call
-        from rlbench_textbook.games.poker.games import Duel
-        from rlbench_textbook.games.poker.opponents import Fixed
-
         view = views.for_showdown()
         return {
             title: call(Duel(view, _seed(rng), Fixed(name, _seed(rng))).match, choices, MATCH_DEALS)

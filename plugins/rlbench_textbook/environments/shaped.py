@@ -4,12 +4,16 @@ from typing import Any, Literal
 
 import numpy as np
 from pydantic import Field, field_validator
+lazy from scipy import sparse
+lazy from scipy.sparse.csgraph import dijkstra
 
 from rlbench.contracts.arrays import Floats, Ints
 from rlbench.contracts.errors import InputError, unknown
 from rlbench.contracts.mdp import MDP
 from rlbench_textbook.environments.building import Reward
 from rlbench_textbook.environments.wrapping import SameStates
+lazy from rlbench import exact
+lazy from rlbench.exact.shaping import shaped, with_bonus
 
 POTENTIALS = "distance", "optimal", "random"
 
@@ -47,8 +51,6 @@ class Shaped(SameStates):
         return potential
 
     def model(self, rng: np.random.Generator) -> MDP:
-        from rlbench.exact.shaping import shaped, with_bonus
-
         if not self._inner.has_model():
             raise InputError(f"{self.world} has no finite model to shape")
         mdp = self._inner.model(rng)
@@ -65,8 +67,6 @@ class Shaped(SameStates):
         return self.scale * paid.astype(np.float64)
 
     def _potential(self, mdp: MDP) -> Floats:
-        from rlbench import exact
-
         if isinstance(self.potential, dict):
             names = list(mdp.state_names)
             for name in self.potential.keys() - names:
@@ -82,9 +82,6 @@ def shortest_return(mdp: MDP) -> Floats:
 
     That is the best ending's, if the world has endings. Each step before it pays the median reward.
     """
-    from scipy import sparse
-    from scipy.sparse.csgraph import dijkstra
-
     state = mdp.states_left()
     live = ~mdp.terminal[state]
     ends = live & mdp.terminal[mdp.next_state]

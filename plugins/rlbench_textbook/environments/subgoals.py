@@ -9,12 +9,18 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 from pydantic import Field
+lazy from scipy import sparse
+lazy from scipy.sparse.csgraph import breadth_first_order, connected_components
 
 from rlbench.contracts.arrays import Bools, Ints
 from rlbench.contracts.environment import Environment
 from rlbench.contracts.errors import InputError
 from rlbench.contracts.mdp import MDP
 from rlbench.contracts.options import Option
+lazy from rlbench import exact
+lazy from rlbench.engine.experiment import run
+lazy from rlbench.engine.measuring.meters import FinalTable
+lazy from rlbench.exact.options import check_count
 
 PRACTICE = {"alpha": 0.05, "epsilon": 1.0}  # off-policy, from random moves
 
@@ -27,7 +33,7 @@ class WithSubgoals(Environment):
         0, description="Episodes of Q-learning for each option's policy; 0 solves for it exactly."
     )
 
-    def options_for(self, errands: Iterable["Errand"]) -> list[Option]:
+    def options_for(self, errands: Iterable[Errand]) -> list[Option]:
         return [
             errand.option(
                 errand.learned(self.practice) if self.practice else errand.solved()
@@ -57,15 +63,10 @@ class Errand(NamedTuple):
     """Its states are those of `starts`, then the end. Reaching the subgoal pays 1; nothing else."""
 
     def solved(self) -> Ints:
-        from rlbench import exact
-
         return exact.solve(self.task).policy
 
     def learned(self, episodes: int, seed: int = 0) -> Ints:
         """The greedy policy after so many episodes of Q-learning."""
-        from rlbench.engine.experiment import run
-        from rlbench.engine.measuring.meters import FinalTable
-
         runs = run(
             "q-learning",
             self.task,
@@ -87,11 +88,6 @@ class Errand(NamedTuple):
 
 def errands_of(mdp: MDP, subgoals: Sequence[str]) -> Iterator[Errand]:
     """One for each room and named subgoal. A room is called after its first state."""
-    from scipy import sparse
-    from scipy.sparse.csgraph import breadth_first_order, connected_components
-
-    from rlbench.exact.options import check_count
-
     names = {name: state for state, name in enumerate(mdp.state_names)}
     is_subgoal = np.zeros(mdp.n_states, np.bool_)
     for name in subgoals:

@@ -83,7 +83,7 @@ def _survival(world: Environment, lengths: dict[str, Floats]) -> Plot:
 _EVERY = 10  # steps between the points of a track
 
 
-def _track(world: Environment, kind: type["Track"], episodes: int) -> Floats:
+def _track(world: Environment, kind: type[Track], episodes: int) -> Floats:
     """Points × 3: where the last episode went."""
     room = (world.usual_run().horizon or 0) // _EVERY + 1
     runs = run(LQR, world, seeds=1, episodes=episodes, meter=lambda *_: kind(room))

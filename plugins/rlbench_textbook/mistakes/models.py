@@ -27,7 +27,8 @@ def planning_unseen(anywhere: bool, default: Callable[[int], int]) -> type:
                     state = int(self.rng.integers(self.spec.n_states))
                 else:
                     state = self.model.states[self.rng.integers(self.model.n_states)]
-                step = self.imagine(self.key(state, self.rng.choice(self.spec.actions(state))))
+                action = int(self.rng.choice(self.spec.actions(state)))
+                step = self.imagine(self.key(state, action))
                 unseen = step.next_state == NONE
                 self.back_up(step._replace(next_state=default(state)) if unseen else step)
 

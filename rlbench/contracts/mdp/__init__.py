@@ -61,7 +61,7 @@ class MDP(BaseModel):
     """Per state: its (row, column), if the world can be drawn as a grid."""
     average_reward: bool = False
     """A continuing task, judged by its reward per step."""
-    changes: tuple[tuple[int, "MDP"], ...] = ()
+    changes: tuple[tuple[int, MDP], ...] = ()
     """(step, the model that takes over at that step of a run), in order."""
 
     def __init__(self, **fields: Any) -> None:
@@ -74,7 +74,7 @@ class MDP(BaseModel):
     __hash__ = object.__hash__
 
     @classmethod
-    def from_arrays(cls, P: Any, R: ArrayLike, gamma: float, **fields: Any) -> "MDP":
+    def from_arrays(cls, P: Any, R: ArrayLike, gamma: float, **fields: Any) -> MDP:
         """A model from transition matrices, dense or sparse, and S×A expected rewards.
 
         `P` is one S×S matrix per action, or a single (S·A)×S matrix in state-major order.
@@ -94,7 +94,7 @@ class MDP(BaseModel):
         actions: Iterable[Hashable] | None = None,
         cells: Mapping[Any, Cell] | None = None,
         **fields: Any,
-    ) -> "MDP":
+    ) -> MDP:
         """A model from `table[state][action]`, an iterable of `Outcome`s or of plain tuples.
 
         Names are any hashables, and `start` is one or {name: weight}. A state that only terminated
@@ -196,7 +196,7 @@ class MDP(BaseModel):
         policy: Floats = self.legal / self.legal.sum(axis=1, keepdims=True)
         return policy
 
-    def with_gamma(self, gamma: float) -> "MDP":
+    def with_gamma(self, gamma: float) -> MDP:
         """The same world under another discount. One below 1 turns average reward off."""
         gamma = checked_gamma(gamma)
         # model_copy keeps cached properties, which is right because none depends on these fields.
@@ -208,7 +208,7 @@ class MDP(BaseModel):
             }
         )
 
-    def replace(self, **fields: Any) -> "MDP":
+    def replace(self, **fields: Any) -> MDP:
         """A checked copy with other `fields`. Unlike `model_copy`, it keeps no cached view."""
         kept = {name.removeprefix("given_"): getattr(self, name) for name in MDP.model_fields}
         if not fields.keys().isdisjoint(_PER_OUTCOME) and self._possible is not None:

@@ -139,7 +139,7 @@ def numbers(what: str, values: Any, dtype: DTypeLike = np.float64) -> NDArray[An
         if array.dtype == object:
             array = array.astype(dtype)
         return array.astype(dtype, order="C", casting="same_kind", copy=not array.flags.writeable)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise InputError(f"{what} must be an array of {np.dtype(dtype).name} values") from None
 
 

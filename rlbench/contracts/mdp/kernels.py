@@ -3,6 +3,7 @@
 They return the most by which a row's sum misses 1, or inf if an entry needs a closer look.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -10,19 +11,20 @@ from numpy.typing import NDArray
 
 from rlbench.contracts import code_cache
 from rlbench.contracts.arrays import Floats, Ints
-from rlbench.contracts.code_cache import Function
 
 Indices = NDArray[np.uint32]
 
 ONE = np.uint64(1)  # adding a plain 1 would make an index signed again
 
 
-def kernel(function: Function, fastmath: frozenset[str] = frozenset({"contract"})) -> Function:
+def kernel[Function: Callable[..., Any]](
+    function: Function, fastmath: frozenset[str] = frozenset({"contract"})
+) -> Function:
     """Compile a loop that allocates nothing, and so need not count references."""
     return code_cache.kernel(fastmath=set(fastmath), nogil=True, _nrt=False)(function)
 
 
-def vector_kernel(function: Function) -> Function:
+def vector_kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """A kernel that may sum in any order, which pays only on long runs of adjacent numbers."""
     return kernel(function, frozenset({"contract", "reassoc"}))
 

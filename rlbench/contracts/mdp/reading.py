@@ -8,6 +8,7 @@ import numpy as np
 from rlbench.contracts.arrays import Bools, Floats, Ints
 from rlbench.contracts.errors import InputError
 from rlbench.contracts.mdp.checks import DENSE_SHARE, Int32s, is_small, numbers, spans
+lazy from rlbench.contracts.mdp.kernels import copy_dense, copy_sparse, unsigned
 
 
 class Outcomes(NamedTuple):
@@ -73,8 +74,6 @@ def _read_dense(matrices: Sequence[Floats], legal: Bools) -> Outcomes:
     if is_small(legal.size, n_states):
         rows = np.stack(matrices, axis=1) if stride > 1 else matrices[0]
         return Outcomes(indptr, None, rows.reshape(-1, n_states)[legal.ravel()].ravel())
-    from rlbench.contracts.mdp.kernels import copy_dense
-
     probability = np.empty(indptr[-1])
     errors = [copy_dense(rows, indptr, probability, k, stride) for k, rows in enumerate(matrices)]
     return Outcomes(indptr, None, probability, max(errors))
@@ -100,8 +99,6 @@ def _read_sparse(matrices: Sequence[_Sparse], legal: Bools) -> Outcomes:
             places = spans(indptr[k:-1:stride], counts[k::stride])
             next_state[places], probability[places] = matrix.indices[sources], matrix.data[sources]
         return Outcomes(indptr, next_state, probability)
-    from rlbench.contracts.mdp.kernels import copy_sparse, unsigned
-
     target = indptr, next_state.view(np.uint32), probability
     errors = [
         copy_sparse((unsigned(firsts), unsigned(indices), data), target, k, stride, n_states)

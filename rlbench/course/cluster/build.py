@@ -10,6 +10,8 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
+lazy from rlbench.sandbox.host.packages import locate
+
 LIBRARIES = ("numpy", "scipy", "numba", "pydantic", "gymnasium")
 SOURCES = (".py", ".toml")
 
@@ -19,7 +21,7 @@ class Build(NamedTuple):
     """A digest of rlbench, and of each plugin's top-level package."""
     versions: Mapping[str, str]
 
-    def differences(self, wanted: "Build") -> list[str]:
+    def differences(self, wanted: Build) -> list[str]:
         """A library that one side lacks is no difference: a job that needs it says so."""
         both = sorted(self.code.keys() & wanted.code.keys())
         return [
@@ -43,8 +45,6 @@ def this_build(packages: tuple[str, ...]) -> Build:
         with suppress(metadata.PackageNotFoundError):
             versions[name] = metadata.version(name)
     if packages:
-        from rlbench.sandbox.host.packages import locate
-
         records = [Path(path) for path in locate(packages)[1] if path.endswith(".dist-info")]
         versions |= {found.name: found.version for found in map(metadata.PathDistribution, records)}
     return Build({name: _digest(name) for name in sorted({"rlbench", *plugins})}, versions)

@@ -15,10 +15,12 @@ from itertools import islice
 from typing import Any
 from urllib.parse import urlsplit
 
+lazy from distributed import Client, KilledWorker
+
 from rlbench.contracts.errors import InputError
 from rlbench.course.cluster import node
 from rlbench.course.cluster.build import this_build
-from rlbench.course.executor import Failure, Job, Result
+from rlbench.course.executor import Failure
 
 SECONDS_TO_CONNECT = 10
 SECONDS_WITHOUT_WORKERS = 30
@@ -46,7 +48,7 @@ class Cluster:
         self._client: Any = None
         self._threads, self._counted_at = 0, -float("inf")
 
-    def __enter__(self) -> "Cluster":
+    def __enter__(self) -> Cluster:
         if is_exposed(self.address):
             self._notify("Code, seeds and grades will travel unencrypted. Prefer a tls:// address.")
         self._connect()
@@ -75,9 +77,9 @@ class Cluster:
             self._threads, self._counted_at = threads, time.monotonic()
         return min(self._threads, self._most_jobs or self._threads)
 
-    def run(
+    def run[Job, Result](
         self, function: Callable[[Job], Result], jobs: Iterable[Job]
-    ) -> Generator[tuple[Job, Result | Failure], None, None]:
+    ) -> Generator[tuple[Job, Result | Failure]]:
         if self._client is None or self._client.status != "running":
             self._connect()  # a server outlives its scheduler
         submit = self._client.get_executor(pure=False).submit
@@ -105,8 +107,6 @@ class Cluster:
                     future.cancel()
 
     def _outcome(self, future: Future[Any]) -> Any:
-        from distributed import KilledWorker
-
         if future.cancelled():
             raise self._lost()
         if isinstance(error := future.exception(), KilledWorker):
@@ -123,8 +123,6 @@ class Cluster:
         return outcome if isinstance(outcome, Failure) else pickle.loads(outcome)
 
     def _connect(self) -> None:
-        from distributed import Client
-
         self._disconnect()
         logging.getLogger("distributed").setLevel(logging.CRITICAL)  # we report what matters
         warnings.filterwarnings("ignore", "Sending large graph")

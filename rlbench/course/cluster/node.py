@@ -7,6 +7,8 @@ import pickle
 from threading import Thread
 from typing import NamedTuple
 
+lazy from distributed import get_worker
+
 from rlbench.contracts.errors import InputError
 from rlbench.course.cluster.build import Build, this_build
 from rlbench.course.executor import Failure
@@ -29,8 +31,6 @@ class Refusal(NamedTuple):
 
 def work(command: str, request: Request) -> bytes | Failure | Refusal:
     """A command has processes of its own, so no secret or stale code passes to the next."""
-    from distributed import get_worker
-
     outcome = _commands.setdefault(command, Processes()).call(_checked, request)
     if isinstance(outcome, Refusal):
         return outcome._replace(worker=get_worker().address)

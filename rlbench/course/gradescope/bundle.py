@@ -6,6 +6,7 @@ import io
 import re
 import secrets
 import stat
+import sysconfig
 import zipfile
 from collections.abc import Iterator, Mapping
 from importlib import metadata, resources
@@ -44,6 +45,7 @@ def build_autograder(assignment: Assignment, minutes: int, memory_mb: int) -> by
     if any(task.environment.partition(":")[0] == "gym" for task in assignment.tasks):
         requirements.append(f"gymnasium=={metadata.version('gymnasium')}")
     written = {
+        "python-version": sysconfig.get_python_version(),
         "requirements.txt": "\n".join(dict.fromkeys(requirements)),
         "assignment.json": assignment.model_dump_json(indent=1),
         "secret": secrets.token_hex(32),

@@ -4,16 +4,15 @@ set -euo pipefail
 cd "$(dirname "$0")"
 umask 022
 
-python3 -c 'import sys; sys.exit(sys.version_info < (3, 10))' || {
-    echo "rlbench needs Python 3.10 or later. Choose Ubuntu 22.04 or later as the base image." >&2
-    exit 1
-}
-# Beside the system's packages, which Gradescope's own harness depends on.
-python3 -m venv ../venv || {
+# Gradescope's harness runs on the image's own Python, so uv puts ours beside it.
+python3 -m venv ../installer || {
     apt-get update
     DEBIAN_FRONTEND=noninteractive apt-get install -y python3-venv libseccomp2
-    python3 -m venv --clear ../venv
+    python3 -m venv --clear ../installer
 }
-../venv/bin/python -m pip install --prefer-binary -r requirements.txt
+../installer/bin/python -m pip install uv
+export UV_PYTHON_INSTALL_DIR="${PWD%/*}/python"
+../installer/bin/uv venv --python "$(cat python-version)" ../venv
+../installer/bin/uv pip install --python ../venv --requirements requirements.txt
 # A task that cannot be graded here should fail now, not on a student's submission.
 NUMBA_CPU_NAME=generic ../venv/bin/python -I -m rlbench.course.gradescope.run rehearse ..

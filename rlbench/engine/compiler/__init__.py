@@ -6,11 +6,9 @@ it shares with another. Compiled methods keep to numba's subset of Python and al
 """
 
 from collections.abc import Callable
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
-Class = TypeVar("Class", bound=type)
-Item = TypeVar("Item")
-Result = TypeVar("Result")
+lazy from rlbench.engine.compiler import signatures  # numba is slow to import
 
 Bits = Annotated[int, "unsigned, 64 bits"]
 """Declares a field whose arithmetic wraps around."""
@@ -21,7 +19,7 @@ Index = Annotated[int, "never negative"]
 _COMPILED: set[type] = set()
 
 
-def compiled(cls: Class) -> Class:
+def compiled[Class: type](cls: Class) -> Class:
     """Mark a class as fit to compile. A subclass needs its own mark."""
     _COMPILED.add(cls)
     return cls
@@ -31,7 +29,7 @@ def is_compiled(cls: type) -> bool:
     return cls in _COMPILED
 
 
-class Flock(list[Item]):
+class Flock[Item](list[Item]):
     """Compiled objects of one type, copied to native memory once and for all.
 
     That makes a call cost the same however many there are. Once compiled code has run, only
@@ -53,7 +51,7 @@ def rarely(condition: bool) -> bool:
     return condition
 
 
-def restore(target: Item, source: Item) -> None:
+def restore[Item](target: Item, source: Item) -> None:
     """In compiled code only: make an array, or an object and its own arrays, equal to its like.
 
     Arrays that the two share are left alone. The others must be contiguous, and of equal sizes.
@@ -61,29 +59,25 @@ def restore(target: Item, source: Item) -> None:
     raise NotImplementedError("in Python, build the object again")
 
 
-def swap(one: Item, other: Item) -> None:
+def swap[Item](one: Item, other: Item) -> None:
     """In compiled code only: two members of a flock change places."""
     raise NotImplementedError("in Python, swap the items of the list")
 
 
 def own_bytes(instance: Any, twin: Any) -> float:
     """How much `restore` would copy between two objects built alike; infinite if it cannot."""
-    from rlbench.engine.compiler import signatures
-
     return signatures.own_bytes(instance, twin)
 
 
-def specialize(function: Callable[..., Result], *examples: Any) -> Callable[..., Result]:
+def specialize[Result](function: Callable[..., Result], *examples: Any) -> Callable[..., Result]:
     """`function`, compiled for arguments built just like `examples`.
 
     It comes back unchanged if any of them holds an object that is not marked.
     """
-    from rlbench.engine.compiler import signatures  # numba is slow to import
-
     return signatures.specialize(function, examples)
 
 
-def call(method: Callable[..., Result], *args: Any) -> Result:
+def call[Result](method: Callable[..., Result], *args: Any) -> Result:
     """Call a bound method, compiled if it can be."""
     function, instance = method.__func__, method.__self__  # type: ignore[attr-defined]
     result: Result = specialize(function, instance, *args)(instance, *args)

@@ -20,7 +20,7 @@ class Score(BaseModel):
     points_interval: tuple[float, float]
 
     @classmethod
-    def of(cls, opponent: str, points: Ints) -> "Score":
+    def of(cls, opponent: str, points: Ints) -> Score:
         n, won = len(points), float((points > 0).mean())
         mean, margin = points.mean(), Z * points.std() / np.sqrt(max(n - 1, 1))
         return cls(
@@ -44,7 +44,7 @@ class EndgameScore(BaseModel):
     """How often the move was a best one."""
 
     @classmethod
-    def of(cls, game: Game, player: Player, count: int | None, seed: int) -> "EndgameScore":
+    def of(cls, game: Game, player: Player, count: int | None, seed: int) -> EndgameScore:
         """With no `count`, over all of them."""
         found = endgame_loss(player, game.endgames(np.random.default_rng(seed), count))
         measures = np.array([found.losses, found.random_losses, found.losses < 1e-9], np.float64)

@@ -63,7 +63,7 @@ def read(path: Path) -> tuple[State, Weights]:
         return State.model_validate_json(str(weights.pop(_STATE))), weights
     except OSError as error:
         raise InputError(f"cannot read the checkpoint {path}: {error.strerror}") from None
-    except (ValueError, KeyError, EOFError, MemoryError, zipfile.BadZipFile, zlib.error):
+    except ValueError, KeyError, EOFError, MemoryError, zipfile.BadZipFile, zlib.error:
         raise damaged(path) from None
 
 

@@ -83,7 +83,7 @@ class Training:
                 checkpoint.write(self.path, state, self.agent.snapshot())
             yield state
 
-    def until(self, games: int) -> "Training":
+    def until(self, games: int) -> Training:
         for _ in self.stretches(games):
             pass
         return self
@@ -111,7 +111,7 @@ class Training:
                 raise ValueError("other arrays")
             for rng, state in zip(self._generators, saved.generators, strict=True):
                 rng.bit_generator.state = state
-        except (ValueError, TypeError, KeyError, OverflowError):
+        except ValueError, TypeError, KeyError, OverflowError:
             raise checkpoint.damaged(self.path) from None
         self.agent.restore(weights)
         self.state = saved

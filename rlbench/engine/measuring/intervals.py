@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+lazy from scipy.special import stdtrit
 
 from rlbench.contracts.arrays import Floats
 
@@ -15,8 +16,6 @@ def margin(values: Floats, tail: float = TAIL) -> Any:
     count = len(values)
     if count < 2:
         return np.inf
-    from scipy.special import stdtrit  # a tenth of a second, which most commands can spare
-
     return stdtrit(count - 1, 1 - tail) * values.std(axis=0, ddof=1) / count**0.5
 
 

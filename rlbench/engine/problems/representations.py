@@ -135,7 +135,7 @@ def mean_square(features: Features, spec: Spec) -> float:
     """About E[x·x], which a sound step size is inversely proportional to (§9.6)."""
     if isinstance(features, Listed):
         squares = (features.values**2).sum(axis=1)
-        return float(squares.sum() / max(np.count_nonzero(squares), 1)) or 1.0
+        return float(squares.sum() / max(int(np.count_nonzero(squares)), 1)) or 1.0
     if features.binary:
         return features.width
     low, high = np.transpose(spec.bounds or ())

@@ -1,6 +1,6 @@
 """Renumbers a world's states and actions, so that a memorised answer is of no use."""
 
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,8 +11,6 @@ from rlbench.contracts.arrays import Ints
 from rlbench.contracts.features import Listed
 from rlbench.contracts.mdp import MDP
 
-Table = TypeVar("Table", bound=NDArray[Any])
-
 
 class Labels(NamedTuple):
     """The index that the agent sees, for each of the world's states and actions."""
@@ -21,23 +19,23 @@ class Labels(NamedTuple):
     actions: Ints
 
     @classmethod
-    def of(cls, spec: Spec, seed: int | None) -> "Labels":
+    def of(cls, spec: Spec, seed: int | None) -> Labels:
         """Shuffled by `seed`, or the world's own indices without one."""
         order = np.arange if seed is None else np.random.default_rng(seed).permutation
         return cls(order(spec.n_states), order(spec.n_actions))
 
-    def to_world(self, table: Table) -> Table:
+    def to_world[Table: NDArray[Any]](self, table: Table) -> Table:
         """An S or S×A table of the agent's, in the world's order."""
         rows = table[self.states]
         return rows if table.ndim == 1 else rows.take(self.actions, axis=1)  # type: ignore[return-value]
 
-    def to_agent(self, table: Table) -> Table:
+    def to_agent[Table: NDArray[Any]](self, table: Table) -> Table:
         return self.inverse().to_world(table)
 
-    def inverse(self) -> "Labels":
+    def inverse(self) -> Labels:
         return Labels(self.states.argsort(), self.actions.argsort())
 
-    def reported(self, report: Report, table: Table) -> Table:
+    def reported[Table: NDArray[Any]](self, report: Report, table: Table) -> Table:
         """What the agent reports, in the world's order. Features keep their numbers."""
         if report != "weights":
             return self.to_world(table)

@@ -46,7 +46,7 @@ class GradedRuns:
         entry: Entry,
         seeds: list[Seeds],
         most_steps: float,
-    ) -> "GradedRuns":
+    ) -> GradedRuns:
         seats, instances = zip(*(exercise.seat(run) for run in seeds), strict=True)
         batch, errors, finished = Batch(worker, entry, exercise.params, seats), None, True
         if algorithm.kind == "prediction":

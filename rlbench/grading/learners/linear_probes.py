@@ -16,7 +16,7 @@ def random_features(
 ) -> dict[str, Any]:
     """Fields of a spec. The terminal state has features too, so that it must be masked."""
     if kind == "one-hot":
-        table = np.eye(mdp.n_states)
+        table: np.ndarray = np.eye(mdp.n_states)
     elif kind == "binary":
         active = rng.integers(2, 4, (mdp.n_states, 1))
         table = 1.0 * rng.permuted(np.arange(SIZE) < active, axis=1)

@@ -39,7 +39,7 @@ class Recording:
         columns = [self.records[name].tolist() for name in Transition._fields]
         if self.spec.bounds:
             columns[0], columns[3] = map(tuple, columns[0]), map(tuple, columns[3])
-        return list(map(Transition, *columns))
+        return list(map(Transition, *columns, strict=True))
 
     @cached_property
     def entries(self) -> Floats:
@@ -59,7 +59,7 @@ class Recording:
         """The index of the first table that is huge or not finite, or else one past the last."""
         return int(np.append(abs(self.entries).max(axis=1) < DIVERGED, False).argmin())
 
-    def until(self, steps: int) -> "Recording":
+    def until(self, steps: int) -> Recording:
         return replace(self, records=self.records[:steps], tables=self.tables[: steps + 1])
 
     @property

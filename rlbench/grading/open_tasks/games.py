@@ -99,7 +99,7 @@ class GameJudge:
     def _random_wins(self) -> Floats:
         """seeds × games, with the same dice."""
         players = [fixed_player(RandomPlayer, self.game, seeds.agent) for seeds in self.seeds]
-        points = map(partial(self._match, games=TEST_GAMES), players, self.seeds)
+        points = map(partial(self._match, games=TEST_GAMES), players, self.seeds, strict=True)
         return (np.array(list(points)) > 0).astype(np.float64)
 
     def _score(self, trials: list[Trial]) -> Judgement:

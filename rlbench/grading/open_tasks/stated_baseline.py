@@ -76,7 +76,7 @@ class StatedBaseline:
         """As its author describes it."""
         return inspect.getdoc(self.problem.environment) or ""
 
-    def on(self, seeds: list[Seeds]) -> "AnchorRuns":
+    def on(self, seeds: list[Seeds]) -> AnchorRuns:
         return AnchorRuns(self, seeds)
 
     def runs(self, seeds: list[Seeds]) -> Runs:

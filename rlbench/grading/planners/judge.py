@@ -58,7 +58,9 @@ class PlannerJudge:
             return Judgement(checks)
         shown = _review(*solved[-1])
         own = solved[len(self.probes) :]
-        errors = [[p.errors(v, p.answer.values).max() for v in plan.values] for p, plan in own]
+        errors = [
+            [float(p.errors(v, p.answer.values).max()) for v in plan.values] for p, plan in own
+        ]
         return Judgement(checks, planning_curves(errors, max(p.yielded for _, p in own)), shown)
 
     def _command(self, entry: Entry, puzzle: Puzzle) -> str:

@@ -4,12 +4,11 @@ from collections.abc import Iterator
 
 from rlbench.contracts.formats import DownloadFormat
 from rlbench.hookspecs import hookimpl
+lazy from rlbench.intake.formats import canvas, folders, gradescope, moodle
 
 
 @hookimpl
 def rlbench_formats() -> Iterator[DownloadFormat]:
-    from rlbench.intake.formats import canvas, folders, gradescope, moodle
-
     yield DownloadFormat("gradescope-download", gradescope.recognises, gradescope.read)
     yield DownloadFormat("moodle-download", moodle.recognises, moodle.read)
     yield DownloadFormat("canvas-download", canvas.recognises, canvas.read)

@@ -3,9 +3,11 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from datetime import datetime, tzinfo
-from datetime import timezone as zones
+from datetime import UTC, datetime, tzinfo
 from typing import Any
+
+lazy import yaml
+lazy from dateutil import parser
 
 from rlbench.contracts.errors import InputError
 from rlbench.contracts.formats import Entry, Parcel, RosterRow
@@ -47,9 +49,6 @@ def read(
 
 def _records(metadata: Entry | None) -> dict[str, tuple[datetime, list[tuple[str, str, str]]]]:
     """By folder: the time, and each submitter's name, id and email."""
-    import yaml
-    from dateutil import parser
-
     if not (metadata and metadata.read and metadata.size <= MAX_METADATA):
         raise InputError(f"the export needs a {METADATA} of at most {MAX_METADATA // MB} MB")
     # Exports have had an end-of-document mark between two entries.
@@ -69,9 +68,9 @@ def _records(metadata: Entry | None) -> dict[str, tuple[datetime, list[tuple[str
                 (_text(person, ":name"), _text(person, ":sid"), _text(person, ":email"))
                 for person in record[":submitters"]
             ]
-        except (KeyError, TypeError, ValueError, AttributeError, OverflowError):
+        except KeyError, TypeError, ValueError, AttributeError, OverflowError:
             raise InputError(f"{METADATA}: {name} needs :submitters and :created_at") from None
-        records[name] = time.replace(tzinfo=time.tzinfo or zones.utc), submitters
+        records[name] = time.replace(tzinfo=time.tzinfo or UTC), submitters
     return records
 
 

@@ -51,7 +51,7 @@ class Answer:
     """The best start value that the world's own features allow, where that is not the optimum."""
 
     @classmethod
-    def of(cls, name: str, mdp: MDP, horizon: int | None = None, forgone: float = 0.0) -> "Answer":
+    def of(cls, name: str, mdp: MDP, horizon: int | None = None, forgone: float = 0.0) -> Answer:
         """With a `horizon`: the values and first actions when that many steps are left."""
         live = ~mdp.terminal[:, None]
         if horizon is None:

@@ -23,7 +23,7 @@ class Curve:
     optimum: float | None
 
     @classmethod
-    def of(cls, curves: Curves | None) -> "Curve | None":
+    def of(cls, curves: Curves | None) -> Curve | None:
         if not (curves and curves.x[1:] and curves.per_seed):  # one point draws no line
             return None
         mean, band = mean_band(np.array(curves.per_seed)).tolist()

@@ -25,7 +25,7 @@ class Picture:
     review: Review
 
     @classmethod
-    def of(cls, review: Review | None) -> "Picture | None":
+    def of(cls, review: Review | None) -> Picture | None:
         return cls(review) if review and review.states else None
 
     @property

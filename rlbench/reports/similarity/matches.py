@@ -12,6 +12,7 @@ from functools import cache
 from textwrap import dedent
 
 import numpy as np
+lazy from scipy import sparse
 
 from rlbench.contracts.agent import Agent, Planner
 from rlbench.contracts.arrays import Ints
@@ -117,8 +118,6 @@ def _overlaps(
     rows: list[Ints], usual: int, threshold: float
 ) -> Iterator[tuple[int, int, float, int]]:
     """Ignores what more than `usual` rows have. That also keeps the product sparse."""
-    from scipy import sparse
-
     _, column, uses = np.unique(np.concatenate(rows), return_inverse=True, return_counts=True)
     row = np.repeat(np.arange(len(rows)), [len(prints) for prints in rows])
     rare = uses[column] <= usual

@@ -10,6 +10,8 @@ from rlbench.contracts.algorithm import Learning, Planning
 from rlbench.contracts.assignment import Assignment
 from rlbench.contracts.game import Game
 from rlbench.registry import installed
+lazy from rlbench.grading.exercise import Exercise
+lazy from rlbench.grading.learners.recorder import has_binary_probes, stated
 
 GAME_FILE = "game_agent.py"
 _TEMPLATES = Environment(
@@ -51,9 +53,6 @@ def starter_files(assignment: Assignment) -> dict[str, str]:
 
 
 def handout(assignment: Assignment) -> str:
-    from rlbench.grading.exercise import Exercise
-    from rlbench.grading.learners.recorder import has_binary_probes, stated
-
     exercises = [Exercise(task, installed()) for task in assignment.tasks if not task.hidden]
     return _TEMPLATES.get_template("handout.md.jinja").render(
         assignment=assignment,

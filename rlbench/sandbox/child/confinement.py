@@ -85,7 +85,7 @@ class Landlocked(_Filtered):
         grants = [(str(path), read_folder if path.is_dir() else read_file) for path in readable]
         return [*grants, (os.devnull, read_file | access.WRITE_FILE)]
 
-    def _allowing(self, grants: Iterable[tuple[str, Any]], writable: Path | str) -> "Ruleset":
+    def _allowing(self, grants: Iterable[tuple[str, Any]], writable: Path | str) -> Ruleset:
         rules = self._ruleset()
         for path, access in grants:
             rules.allow(path, rules=access)
@@ -118,8 +118,9 @@ class Unprivileged(_Filtered):
 
     def _reachable(self, folder: str) -> str:
         """A path to `folder` for a user who may not pass through its parents, such as /root."""
-        if all(parent.stat().st_mode & 0o001 for parent in Path(folder).resolve().parents):
-            return folder
+        real = Path(folder).resolve()  # a link on the way to it may lie in a closed folder
+        if all(parent.stat().st_mode & 0o001 for parent in real.parents):
+            return str(real)
         self._handles.append(os.open(folder, os.O_PATH))
         return f"/proc/self/fd/{self._handles[-1]}"
 

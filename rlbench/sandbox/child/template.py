@@ -15,7 +15,6 @@ import socket
 import time
 import traceback
 from contextlib import ExitStack, suppress
-from itertools import pairwise
 from pathlib import Path
 from typing import Any, BinaryIO, NoReturn
 
@@ -121,9 +120,11 @@ def _sweep(temporary: Path) -> None:
 
 
 def _close_all_but(*kept: int) -> None:
-    for low, high in pairwise([2, *sorted(kept), 2**20]):
-        if low + 1 < high:
-            os.closerange(low + 1, high)
+    # Some builds of Python, such as conda's, would try every number that `os.closerange` is given.
+    held = {int(path.name) for path in Path("/proc/self/fd").iterdir()}
+    for descriptor in held - {0, 1, 2, *kept}:
+        with suppress(OSError):  # the listing's own
+            os.close(descriptor)
 
 
 def _limit(limits: Limits) -> None:

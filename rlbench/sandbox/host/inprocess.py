@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from copy import deepcopy
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -19,8 +19,6 @@ from rlbench.sandbox.faults import Breach, describe
 from rlbench.sandbox.interface import Discovery, Entry, Plan, Shape, Steps, Table
 from rlbench.sandbox.loading import Offer, Submission, combine, entry_for, modules, source_file
 from rlbench.sandbox.runner import Runner
-
-Result = TypeVar("Result")
 
 
 class InProcess:
@@ -38,7 +36,7 @@ class InProcess:
         self._runner = Runner()
         self._began = time.process_time()
 
-    def __enter__(self) -> "InProcess":
+    def __enter__(self) -> InProcess:
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -81,7 +79,7 @@ class InProcess:
         cls = self._classes[entry]
         return self._call(self._runner.plan, cls, spec, params, seed, table, wants_policy)
 
-    def _call(self, function: Callable[..., Result], *arguments: Any) -> Result:
+    def _call[Result](self, function: Callable[..., Result], *arguments: Any) -> Result:
         try:
             return function(*arguments)
         except (Exception, SystemExit) as error:

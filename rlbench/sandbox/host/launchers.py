@@ -93,7 +93,7 @@ class Forker:
                 socket.send_fds(self._control, [_line(request)], pipes)
                 self._owed += 1
                 return self._answer()
-            except (OSError, RuntimeError):
+            except OSError, RuntimeError:
                 self.is_broken = True
                 raise
 
@@ -145,7 +145,7 @@ class Spawner:
         return Process(child.pid, requests, replies, interrupt, child.kill, reap)
 
 
-def _python(role: str, setup: Setup, **streams: Any) -> "subprocess.Popen[bytes]":
+def _python(role: str, setup: Setup, **streams: Any) -> subprocess.Popen[bytes]:
     # In a virtual environment on Windows, sys.executable only starts another process.
     python = vars(sys)["_base_executable"] if sys.platform == "win32" else sys.executable
     search_path = [*filter(os.path.isabs, sys.path), str(Path(rlbench.__file__).parent.parent)]

@@ -33,7 +33,7 @@ def locate(packages: Sequence[str]) -> tuple[dict[str, str], list[str]]:
 
 
 def _contents(distribution: metadata.Distribution) -> set[str]:
-    """Its top-level names. `packages_distributions` is slow, and misses some on Python 3.10."""
+    """Its top-level names. `packages_distributions` is slow."""
     listings = [distribution.read_text(name) or "" for name in ("RECORD", "top_level.txt")]
     return set(re.findall(r"^[^/,\n]+", "\n".join(listings), re.MULTILINE))
 

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from threading import get_native_id
-from typing import Any, NoReturn, TypeVar
+from typing import Any, NoReturn
 
 import numpy as np
 from pydantic import TypeAdapter, ValidationError
@@ -45,7 +45,6 @@ MAX_JSON = 1 << 18
 MAX_WATCHED = 1 << 20  # numbers in one reply, since the worker holds them in the student's memory
 GARBAGE = Fault("protocol")
 
-Parsed = TypeVar("Parsed")
 _FAULT = TypeAdapter(Fault)
 _OFFER = TypeAdapter(Offer)
 _pack, _unpack = HEADER.pack, HEADER.unpack_from
@@ -68,7 +67,7 @@ class RemoteWorker:
         self._greet(seed)
         self._watchdog = Watchdog(process, folder, limits, sources.size)
 
-    def __enter__(self) -> "RemoteWorker":
+    def __enter__(self) -> RemoteWorker:
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -221,7 +220,7 @@ class RemoteWorker:
             raise self._explain(self._parse(_FAULT, reply))
         return reply
 
-    def _parse(self, adapter: TypeAdapter[Parsed], reply: bytes) -> Parsed:
+    def _parse[Parsed](self, adapter: TypeAdapter[Parsed], reply: bytes) -> Parsed:
         try:
             return adapter.validate_json(reply)
         except ValidationError:

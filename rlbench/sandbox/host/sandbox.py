@@ -14,6 +14,7 @@ from rlbench.sandbox.host.remote import RemoteWorker
 from rlbench.sandbox.host.sources import Sources
 from rlbench.sandbox.interface import Limits
 from rlbench.sandbox.wire import SCRATCH, UNCONFINED, Setup
+lazy from rlbench.sandbox.host.packages import locate
 
 
 class Sandbox:
@@ -38,15 +39,13 @@ class Sandbox:
         homes: dict[str, str] = {}
         companions: list[str] = []
         if packages:
-            from rlbench.sandbox.host.packages import locate
-
             homes, companions = locate(packages)
         self._root = Path(tempfile.mkdtemp(prefix=scratch.PREFIX)).resolve()
         setup = Setup(str(self._root), self.confinement, homes, companions)
         self._launcher = Forker(setup) if system.can_fork() else Spawner(setup)
         self._finalizer = weakref.finalize(self, _close, self._launcher, self._root, os.getpid())
 
-    def __enter__(self) -> "Sandbox":
+    def __enter__(self) -> Sandbox:
         return self
 
     def __exit__(self, *_: object) -> None:

@@ -7,6 +7,8 @@ import sys
 from importlib import import_module
 from pathlib import Path
 
+lazy from landlock import landlock_abi_version
+
 from rlbench.sandbox.wire import LANDLOCK, UNCONFINED, UNPRIVILEGED
 
 
@@ -26,7 +28,7 @@ def best_confinement() -> str:
 def _imports(*names: str) -> bool:
     try:
         return all(map(import_module, names))
-    except (ImportError, RuntimeError, OSError):  # pyseccomp, without libseccomp
+    except ImportError, RuntimeError, OSError:  # pyseccomp, without libseccomp
         return False
 
 
@@ -41,10 +43,8 @@ def _has_seccomp() -> bool:
 
 def _has_landlock() -> bool:
     try:
-        from landlock import landlock_abi_version
-
         return bool(landlock_abi_version() > 0)
-    except (ImportError, OSError, ValueError):  # the last, as it parses an odd kernel's version
+    except ImportError, OSError, ValueError:  # the last, as it parses an odd kernel's version
         return False
 
 

@@ -7,6 +7,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+lazy import psutil
+
 
 class Vitals(NamedTuple):
     cpu_seconds: float
@@ -28,8 +30,6 @@ def vitals(pid: int) -> Vitals | None:
 
 
 def portable_vitals(pid: int) -> Vitals | None:
-    import psutil
-
     try:
         process = psutil.Process(pid)
         return Vitals(sum(process.cpu_times()[:2]), process.memory_info().rss, None)

@@ -43,7 +43,7 @@ class GymSimulator:
         observation, reward, terminated = step_of(self.name, self.env, action + self.first_action)
         return self.end if terminated else self._number(observation), reward, terminated
 
-    def model(self, witness: "GymSimulator") -> MDP:
+    def model(self, witness: GymSimulator) -> MDP:
         """The model that `P` gives, unless the steps of `witness` contradict it."""
         inner: Any = self.env.unwrapped
         if getattr(inner, "fickle_passenger", False):  # at low rates, sampling would miss it
@@ -61,7 +61,7 @@ class GymSimulator:
                 }
                 for state in range(self.end)
             }
-        except (LookupError, TypeError, ValueError):
+        except LookupError, TypeError, ValueError:
             raise InputError(
                 f"{self.name}: P[state][action] must list (probability, next state, reward, "
                 "terminated) for every state and action"

@@ -44,7 +44,7 @@ class Draws:
         options = range(options) if isinstance(options, int | np.integer) else options
         return options[self.integers(len(options)) if p is None else self.fork(p)]
 
-    def random(self) -> "Uniform":
+    def random(self) -> Uniform:
         return Uniform(self)
 
 

@@ -18,7 +18,7 @@ class Traced(float):
     text: str
     rank: int
 
-    def __new__(cls, value: float, text: str = "", rank: int = _ATOM) -> "Traced":
+    def __new__(cls, value: float, text: str = "", rank: int = _ATOM) -> Traced:
         traced = super().__new__(cls, value)
         traced.text = text or (number(value) if value >= 0 else f"({number(value)})")
         traced.rank = rank

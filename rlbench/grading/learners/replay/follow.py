@@ -28,7 +28,7 @@ class Branch(NamedTuple):
     lagging: bool = False
     """The student's table is the one before this update."""
     script: Script = ()
-    parent: "Branch | None" = None
+    parent: Branch | None = None
 
 
 @dataclass
