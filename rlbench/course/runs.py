@@ -24,7 +24,7 @@ BATCH = 32  # seeds of a file that share a process, and so its global generators
 SHARES_PER_THREAD = 4  # so that a slow or lost worker holds up little
 LIMITS = Limits(cpu_seconds=3600, memory_mb=8192)
 
-Recipe = Callable[[], tuple[Any, Problem, list[Seeds]]]
+Recipe = Callable[[], tuple[Any, Problem, Sequence[Seeds]]]
 """Gives the params and the problem. It can be pickled, and names no file."""
 
 
@@ -40,7 +40,7 @@ class Share(NamedTuple):
     agent: str | Submitted
     recipe: Recipe
     number: int
-    seeds: list[Seeds]
+    seeds: Sequence[Seeds]
 
 
 class Played(NamedTuple):
@@ -51,7 +51,7 @@ class Played(NamedTuple):
 
 class Run:
     def __init__(
-        self, problem: Problem, seeds: list[Seeds], progress: Callable[[int], None]
+        self, problem: Problem, seeds: Sequence[Seeds], progress: Callable[[int], None]
     ) -> None:
         self.problem, self.progress = problem, progress
         self.seeds = seeds[:1] if isinstance(problem.algorithm, Planning) else seeds
@@ -75,7 +75,7 @@ class Run:
         with closing(executor.run(_play, shares)) as outcomes:
             return self._joined((share.number, played) for share, played in outcomes)
 
-    def _split(self, size: int) -> list[list[Seeds]]:
+    def _split(self, size: int) -> list[Sequence[Seeds]]:
         if has_matches(self.problem):  # their intervals cannot be joined
             return [self.seeds]
         return [self.seeds[first : first + size] for first in range(0, len(self.seeds), size)]
@@ -122,7 +122,7 @@ def _play(share: Share) -> Played:
 
 
 def _batch(
-    sandbox: Sandbox, agent: Submitted, params: Any, problem: Problem, seeds: list[Seeds]
+    sandbox: Sandbox, agent: Submitted, params: Any, problem: Problem, seeds: Sequence[Seeds]
 ) -> Played:
     with sandbox.open(agent.files, LIMITS) as worker:
         try:

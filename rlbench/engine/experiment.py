@@ -17,7 +17,7 @@ from rlbench.engine.games.pairing import game_for, plays_afterstates
 from rlbench.engine.problems.problem import Problem
 from rlbench.engine.problems.suitability import require_runnable
 from rlbench.engine.running.loop import MeterFactory, Runs, play
-from rlbench.engine.seeds import PUBLIC, Seeds, derive
+from rlbench.engine.seeds import PUBLIC, SeedTable, derive
 from rlbench.engine.worlds.world import Budget
 from rlbench.registry import installed
 
@@ -112,13 +112,13 @@ def set_up(
     return problem
 
 
-def public_seeds(problem: Problem, count: int | None, seed: int) -> list[Seeds]:
+def public_seeds(problem: Problem, count: int | None, seed: int) -> SeedTable:
     count = count or problem.environment.usual_run().seeds
     if count * problem.budget.points > MOST_POINTS:
         raise InputError(
             f"seeds × episodes is limited to {MOST_POINTS:,}; split the work by `seed`"
         )
-    return Seeds.of_each(derive(PUBLIC, seed), range(count))
+    return SeedTable.of(derive(PUBLIC, seed), count)
 
 
 def params_of(algorithm: Algorithm | None, values: Mapping[str, Any]) -> Params:

@@ -1,13 +1,14 @@
 """Seeds. Each is a keyed hash, so that knowing one tells nothing of another."""
 
-import struct
-from collections.abc import Iterable, Iterator
-from hashlib import blake2b
+from collections.abc import Iterable, Iterator, Sequence
+from hashlib import blake2b, shake_128
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 PUBLIC = b"rlbench"  # the secret of `check` and `run`, which have nothing to hide
+_PAGE = 64  # runs whose seeds are cut from one long hash
 
 
 def derive(secret: bytes, *purpose: object) -> bytes:
@@ -26,16 +27,39 @@ class Seeds(NamedTuple):
 
     @classmethod
     def of(cls, secret: bytes, run: int) -> Seeds:
-        return cls.of_each(secret, [run])[0]
+        page, place = divmod(run, _PAGE)
+        return cls(*_page(secret, page)[place].tolist())
+
+
+class SeedTable(Sequence[Seeds]):
+    """The seeds of many runs, at 40 bytes each."""
+
+    def __init__(self, rows: NDArray[np.uint64]) -> None:
+        self.rows = rows
 
     @classmethod
-    def of_each(cls, secret: bytes, runs: Iterable[int]) -> list[Seeds]:
-        keyed, digests = blake2b(key=secret[:64], digest_size=40), []
-        for run in runs:
-            hasher = keyed.copy()
-            hasher.update(run.to_bytes(8, "little"))
-            digests.append(hasher.digest())
-        return list(map(cls._make, struct.iter_unpack("<5Q", b"".join(digests))))
+    def of(cls, secret: bytes, count: int) -> SeedTable:
+        """`Seeds.of` the first `count` runs."""
+        pages = [_page(secret, page) for page in range(-(-count // _PAGE))]
+        return cls(np.concatenate(pages)[:count])
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __getitem__(self, index: Any) -> Any:
+        rows = self.rows[index]
+        return SeedTable(rows) if isinstance(index, slice) else Seeds(*rows.tolist())
+
+    def __iter__(self) -> Iterator[Seeds]:
+        return map(Seeds._make, self.rows.tolist())
+
+    def __array__(self, dtype: Any = None, copy: Any = None) -> NDArray[np.uint64]:
+        return np.array(self.rows, dtype)
+
+
+def _page(secret: bytes, page: int) -> NDArray[np.uint64]:
+    words = shake_128(derive(secret, "seeds", int(page))).digest(8 * len(Seeds._fields) * _PAGE)
+    return np.frombuffer(words, "<u8").reshape(_PAGE, -1)
 
 
 def instance_generators(runs: Iterable[Seeds]) -> Iterator[np.random.Generator]:

@@ -6,7 +6,7 @@ import numpy as np
 
 from rlbench.engine.compiler import Bits, compiled, rarely
 
-_ALL_BITS = 2**64 - 1
+_ALL_BITS, _GOLDEN = 2**64 - 1, 0x9E3779B97F4A7C15
 _LAYERS, _TAIL = 256, 3.6541528853610088  # only from this start do the layers end at the peak
 
 
@@ -27,32 +27,34 @@ _HEIGHTS = np.array([math.exp(-edge * edge / 2) for edge in _EDGES])
 
 @compiled
 class Stream:
-    """SplitMix64 (Steele, Lea & Flood 2014), with the method names of NumPy's `Generator`.
+    """RomuDuoJr (Overton 2020), with the method names of NumPy's `Generator`.
 
-    It costs nothing to seed, inlines into a run loop, and gives the same numbers in Python.
+    It costs nothing to seed, is cheap to draw from, and gives the same numbers in Python.
+    Its author rates it for 2⁴⁸ draws, which is weeks of one run.
     """
 
-    counter: Bits
-    ready: Bits  # made one draw early, so that a branch on it need not wait
+    x: Bits
+    y: Bits
 
     def __init__(self, seed: int) -> None:
         self.seed(seed & _ALL_BITS)
 
     def seed(self, seed: int) -> None:
-        self.counter = seed
-        self.advance()
+        self.x = self.mixed((seed + _GOLDEN) & _ALL_BITS)
+        self.y = self.mixed((seed + _GOLDEN + _GOLDEN) & _ALL_BITS)
 
-    def advance(self) -> None:
-        z = self.counter = (self.counter + 0x9E3779B97F4A7C15) & _ALL_BITS
+    def mixed(self, z: int) -> int:
+        """SplitMix64's hash (Steele, Lea & Flood 2014), so that like seeds start far apart."""
         z = ((z ^ (z >> 30)) * 0xBF58476D1CE4E5B9) & _ALL_BITS
         z = ((z ^ (z >> 27)) * 0x94D049BB133111EB) & _ALL_BITS
-        self.ready = z ^ (z >> 31)
+        return z ^ (z >> 31)
 
     def bits(self) -> int:
         """Uniform on 0 .. 2⁵³ − 1."""
-        ready = self.ready
-        self.advance()
-        return ready >> 11
+        x, gap = self.x, (self.y - self.x) & _ALL_BITS
+        self.x = (self.y * 0xD3833E804F4C574B) & _ALL_BITS
+        self.y = ((gap << 27) | (gap >> 37)) & _ALL_BITS
+        return x >> 11
 
     def random(self) -> float:
         """Uniform on [0, 1)."""

@@ -10,7 +10,7 @@ from rlbench.contracts.errors import InputError, read_toml, validated
 from rlbench.grading.exercise import Exercise
 from rlbench.registry import Registry, installed
 
-GRADER_VERSION = 1  # raise it whenever a change to the checks could alter a score
+GRADER_VERSION = 2  # raise it whenever a change to the checks could alter a score
 
 
 def read_assignment(name: str | Path, registry: Registry | None = None) -> tuple[Assignment, Path]:

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from numba.core.errors import TypingError
 from scipy import stats
 
-from rlbench.engine.compiler import Flock, call, compiled, specialize
+from rlbench.engine.compiler import Flock, call, compiled, plain_maximum, specialize
 from rlbench.engine.stream import Stream
 
 MODULE = """
@@ -73,9 +73,20 @@ def test_both_speeds_give_the_same_bits_and_leave_the_same_state(Sampler, seed, 
     assert fast.rng.random() == slow.rng.random()
 
 
-def test_the_stream_is_splitmix64():
-    # The first output for seed 0 of Vigna's reference implementation.
-    assert Stream(0).random() == (0xE220A8397B1DCDAF >> 11) / 2**53
+def test_the_stream_is_romu_duo_jr_seeded_by_splitmix64():
+    # From the two published recurrences, run in C.
+    expected = {0: 0xE220A8397B1DCDAF, 1: 0x55FCF1B3F366CA7C, 999: 0xF262D76F53FB0EAD}
+    stream = Stream(0)
+    draws = [stream.bits() for _ in range(1000)]
+    assert {index: draws[index] for index in expected} == {i: x >> 11 for i, x in expected.items()}
+
+
+@pytest.mark.parametrize("across", ["draws", "seeds"])
+def test_neighbouring_draws_are_independent(across):
+    streams = map(Stream, range(6000))
+    dice = np.array([[stream.integers(8) for _ in range(6)] for stream in streams])
+    triples = (dice if across == "draws" else dice.T).reshape(-1, 3) @ [64, 8, 1]
+    assert stats.chisquare(np.bincount(triples, minlength=512)).pvalue > 1e-3
 
 
 @pytest.mark.parametrize("shape", [0.3, 4.0])
@@ -119,6 +130,34 @@ def test_a_flock_keeps_each_members_state_between_calls(Sampler):
     assert [fill(flock), fill(flock)] == [alone.fill(1.0), alone.fill(1.0)]
     assert np.array_equal(flock[1].draws, alone.draws)
     assert not flock[0].draws.any()
+
+
+@compiled
+class Rows:
+    __module__ = Stream.__module__
+
+    def __init__(self, table):
+        self.table = table
+        self.found = np.zeros(len(table), np.int64)
+
+
+def _find_maxima(flock):
+    rows = flock[0]
+    for row in range(len(rows.found)):
+        rows.found[row] = plain_maximum(rows.table, row)
+
+
+def test_tailored_code_sees_a_maximum_just_where_there_is_no_tie_and_no_nan():
+    rng = np.random.default_rng(0)
+    for width in 2, 3, 4, 7, 10, 32:  # in one process, so each must get code of its own
+        table = rng.integers(-width, width, (3000, width)).astype(float)
+        odd = rng.random(table.shape) < 0.5 / width
+        table[odd] = rng.choice([np.nan, np.inf, -np.inf, -0.0], odd.sum())
+        flock = Flock([Rows(table)])
+        flock.width = width
+        specialize(_find_maxima, flock)(flock)
+        alone = (table == table.max(axis=1, keepdims=True)).sum(axis=1) == 1
+        assert np.array_equal(flock[0].found, np.where(alone, table.argmax(axis=1), -1))
 
 
 def test_the_cache_is_reused_until_any_part_changes(tmp_path):

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 import rlbench
 from rlbench import Agent, InputError
 from rlbench.engine.measuring.meters import Meter
-from rlbench.engine.seeds import Seeds, derive
+from rlbench.engine.seeds import Seeds, SeedTable, derive
 from rlbench.engine.worlds.labels import Labels
 from rlbench.registry import installed
 
@@ -145,3 +145,10 @@ def test_a_world_may_be_given_as_an_id_a_class_an_instance_or_a_model():
     worlds = ["cliff-walking", kind, kind(), kind().model(None)]
     first, *others = (rlbench.run("q-learning", world, seeds=2, episodes=1e1) for world in worlds)
     assert all(np.array_equal(first.returns, other.returns) for other in others)
+
+
+def test_a_table_of_seeds_holds_those_of_each_run():
+    table, each = SeedTable.of(b"secret", 150), [Seeds.of(b"secret", run) for run in range(150)]
+    assert list(table) == each
+    assert (table[149], list(table[60:70])) == (each[149], each[60:70])
+    assert np.array(table, np.uint64).tolist() == list(map(list, each))

@@ -86,6 +86,15 @@ def test_a_typical_notebook():
         (["s = 'é'; A = 'ü'; print(absent)", agent("A")], "ü"),
         (["from math import *", agent("floor(2.5)")], 2),
         (["X = 1", "from __future__ import annotations", agent("X")], 1),
+        (
+            [
+                "lazy from math import floor",
+                "def f[T](x: T) -> T: return floor(x)",
+                agent("f(2.5)"),
+            ],
+            2,
+        ),
+        (["A = 4", "type V = A", agent("t'{V.__value__}'.values")], (4,)),
         (["import functools", "@functools.cache\ndef f(): return 8", agent("f()")], 8),
         ([agent("1").replace("\n", "\r\n")], 1),
     ],

@@ -64,6 +64,7 @@ def test_a_bad_hook_is_a_fault(bench, hook):
     [
         ("agent (1).py", "from util import N", {"util.py": "N = 1"}),
         ("agent.v2.py", "N = 1", {}),
+        ("agent.py", "lazy from util import N", {"util.py": "N = 1"}),
         ("übung.py", "N = int(open('data/n.txt').read())", {"data/n.txt": "1"}),
         ("random.py", "N = 1", {}),
         ("numpy.py", "import numpy; N = numpy.int8(1)", {}),

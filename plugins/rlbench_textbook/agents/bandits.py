@@ -121,7 +121,7 @@ class ThompsonSampling(Control):
         for action in range(self.n_actions):
             noise = self.spread[state, action] * self.rng.normal()
             self.draws[0, action] = self.q[state, action] + noise
-        return self.selector.best(self.draws, 0, self.rng)
+        return self.selector.search(self.draws, 0, self.rng)
 
     def update(self, t: Transition) -> None:
         self.pulls[t.state, t.action] += 1

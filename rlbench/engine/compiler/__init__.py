@@ -41,6 +41,8 @@ class Flock[Item](list[Item]):
 
     That is quicker, but is compiled again for other values.
     """
+    alike = False
+    """If set, the members were built alike, so their types need not be compared."""
     memory: Any = None
     kind: Any = None
     address = 0
@@ -49,6 +51,19 @@ class Flock[Item](list[Item]):
 def rarely(condition: bool) -> bool:
     """The condition itself. Compiled code is arranged to be quickest when it is false."""
     return condition
+
+
+def either(condition: bool, if_true: int, if_false: int) -> int:
+    """One of the two. Compiled code takes no branch on the condition."""
+    return if_true if condition else if_false
+
+
+def plain_maximum(table: Any, row: int) -> int:
+    """The column of the row's one greatest entry, if that can be seen at once, or else −1.
+
+    Only tailored code can see it, and only in a narrow row with no tie and no NaN.
+    """
+    return -1
 
 
 def restore[Item](target: Item, source: Item) -> None:

@@ -21,12 +21,28 @@ class NotMarked(Exception):
     pass
 
 
+class Table(types.Array):
+    """A table whose number of columns is compiled in."""
+
+    def __init__(self, array: types.Array, width: int) -> None:
+        self.width = width
+        name = f"{array.name} of {width} columns"
+        super().__init__(array.dtype, 2, array.layout, not array.mutable, name)
+
+    @property
+    def key(self) -> tuple[Any, ...]:
+        return *super().key, self.width
+
+    def __repr__(self) -> str:
+        return str(self.name)  # digests are taken of this
+
+
 class Instance(types.Type):
     """Its name is a digest of source and layout, so numba's cache misses when either changes."""
 
     def __init__(self, cls: type, fields: Fields, constants: Fields = ()) -> None:
         self.fields = dict(fields)
-        self.constants = dict(constants)  # numbers, and the widths of tables, to compile in
+        self.constants = dict(constants)  # numbers to compile in
         integers = (name for name, field in fields if isinstance(field, types.Integer))
         self.indices = [name for name in integers if declared(cls).get(name) == Index]
         self.frozen = issubclass(cls, BaseModel)
@@ -51,6 +67,7 @@ class Instances(types.Type):
         super().__init__(f"Flock_{item.name}")
 
 
+extending.register_model(Table)(extending.models.ArrayModel)
 extending.register_model(Instance)(extending.models.OpaqueModel)
 extending.register_model(Instances)(extending.models.OpaqueModel)
 instance_type = cache(Instance)

@@ -14,7 +14,7 @@ from numba.core import cgutils
 from numba.core.typing import templates
 
 from rlbench.contracts.agent import Transition
-from rlbench.engine.compiler.layout import CHANGEABLE, CLASSES, Instance, Instances
+from rlbench.engine.compiler.layout import CHANGEABLE, CLASSES, Instance, Instances, Table
 from rlbench.engine.compiler.pipeline import MethodCompiler, jit
 
 
@@ -96,8 +96,8 @@ def _get(context: Any, builder: Any, instance: Instance, pointer: Any, name: str
     if isinstance(field := instance.fields[name], types.Array):
         array = context.make_array(field)(context, builder, value)
         array.meminfo = array.meminfo.type(None)  # a constant, so that counting folds away
-        if width := instance.constants.get(name):
-            array.shape = builder.insert_value(array.shape, cgutils.intp_t(width), 1)
+        if isinstance(field, Table):
+            array.shape = builder.insert_value(array.shape, cgutils.intp_t(field.width), 1)
         return array._getvalue()
     if name in instance.constants:
         return context.get_constant(field, instance.constants[name])

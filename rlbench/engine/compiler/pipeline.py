@@ -7,6 +7,7 @@ from types import FunctionType
 from typing import Any
 
 import numba
+from llvmlite import binding
 from llvmlite import ir as llvm
 from numba import types
 from numba.core import codegen, compiler, compiler_machinery, errors, ir, typed_passes
@@ -15,6 +16,9 @@ from rlbench.contracts.code_cache import cached
 from rlbench.engine.compiler.layout import CHANGEABLE, Instance, digest
 
 _VERSION = digest([file.read_bytes() for file in sorted(Path(__file__).parent.glob("*.py"))])
+
+# After 100 uses of a struct, LLVM would stop believing that no array overlaps it.
+binding.set_option("rlbench", "-capture-tracking-max-uses-to-explore=10000")
 
 
 @compiler_machinery.register_pass(mutates_CFG=False, analysis_only=True)

@@ -1,11 +1,11 @@
-"""The machine code of `rarely`, `restore` and `swap`."""
+"""The machine code of `rarely`, `either`, `restore` and `swap`."""
 
 from typing import Any
 
 from numba import extending, types
 from numba.core import cgutils
 
-from rlbench.engine.compiler import rarely, restore, swap
+from rlbench.engine.compiler import either, rarely, restore, swap
 from rlbench.engine.compiler.layout import Instance
 
 
@@ -23,6 +23,20 @@ def _rarely(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     kind = cgutils.ir.FunctionType(cgutils.bool_t, [cgutils.bool_t] * 2)
     expect = cgutils.get_or_insert_function(builder.module, kind, "llvm.expect.i1")
     return builder.call(expect, [args[0], cgutils.false_bit])
+
+
+@extending.type_callable(either)
+def _type_either(context: Any) -> Any:
+    return lambda condition, one, other: types.intp(types.boolean, types.intp, types.intp)
+
+
+@extending.lower_builtin(either, types.boolean, types.intp, types.intp)
+def _either(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    chosen = builder.select(*args)
+    chosen.set_metadata("unpredictable", builder.module.add_metadata([]))
+    # Empty assembly hides the choice from later tests, for which LLVM would branch after all.
+    unchanged = cgutils.ir.FunctionType(chosen.type, [chosen.type])
+    return builder.asm(unchanged, "", "=r,0", [chosen], side_effect=False)
 
 
 @extending.lower_builtin(swap, Instance, Instance)

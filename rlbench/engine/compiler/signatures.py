@@ -11,11 +11,19 @@ from numba import types
 from numba.np import numpy_support
 from pydantic import BaseModel
 
-from rlbench.engine.compiler import Bits, Flock, is_compiled, lowering, primitives  # noqa: F401
-from rlbench.engine.compiler.layout import Instance, Instances, NotMarked, declared, instance_type
+from rlbench.engine.compiler import Bits, Flock, is_compiled, lowering, primitives, vectors  # noqa: F401
+from rlbench.engine.compiler.layout import (
+    Instance,
+    Instances,
+    NotMarked,
+    Table,
+    declared,
+    instance_type,
+)
 from rlbench.engine.compiler.pipeline import entry_point
 
 _LEFT_OUT = (str, tuple, type(None))
+_table_type = cache(Table)
 
 
 def specialize(function: Callable[..., Any], examples: tuple[Any, ...]) -> Callable[..., Any]:
@@ -30,7 +38,9 @@ def _type_of(value: Any, width: int | None = None) -> Any:
     if (number := _number_type(cls)) is not None:
         return number
     if isinstance(value, np.ndarray):
-        return _array_type(value.dtype, value.ndim, value.flags.c_contiguous, value.flags.writeable)
+        flags, tailored = value.flags, value.shape[1:] == (width,)
+        array = _array_type(value.dtype, value.ndim, flags.c_contiguous, flags.writeable)
+        return _table_type(array, width) if tailored else array
     if _is_point(value):
         return types.UniTuple(types.float64, len(value))
     if isinstance(value, Flock):
@@ -44,11 +54,7 @@ def _type_of(value: Any, width: int | None = None) -> Any:
             continue
         hint = hints.get(name)
         fields.append((name, types.uint64 if hint is Bits else _type_of(field, width)))
-        if width is None:
-            continue
-        if isinstance(field, np.ndarray) and field.shape[1:] == (width,):
-            constants.append((name, width))
-        elif isinstance(field, int) and get_origin(hint) is Final:
+        if width and isinstance(field, int) and get_origin(hint) is Final:
             constants.append((name, field))
     return instance_type(cls, tuple(fields), tuple(constants))
 
@@ -72,7 +78,7 @@ def _number_type(kind: type) -> Any:
 def _pack(flock: Flock[Any]) -> Any:
     if flock.kind is not None:
         return flock.kind
-    kinds = {_type_of(member, flock.width) for member in flock}
+    kinds = {_type_of(member, flock.width) for member in flock[: 1 if flock.alike else None]}
     if len(kinds) > 1:
         raise NotMarked
     item = kinds.pop()

@@ -1,6 +1,6 @@
 """`rlbench run`: an agent's learning curves against the exact answer, built in or from a worker."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import Any
 
@@ -26,7 +26,7 @@ def of_trusted(
     cls: type[Solver],
     params: Any,
     problem: Problem,
-    seeds: list[Seeds],
+    seeds: Sequence[Seeds],
     jobs: int | None,
     progress: Callable[[int], None],
 ) -> Curves:
@@ -49,7 +49,7 @@ def of_trusted(
 
 
 def of_untrusted(
-    worker: Worker, entry: Entry, params: Any, problem: Problem, seeds: list[Seeds]
+    worker: Worker, entry: Entry, params: Any, problem: Problem, seeds: Sequence[Seeds]
 ) -> Curves:
     if game := game_for(entry.afterstates, problem.environment):
         make = partial(game_runs.WorkerPlayer, worker, entry, params)
@@ -76,7 +76,7 @@ def of_untrusted(
 
 
 def _controlled(
-    problem: Problem, seeds: list[Seeds], returns: Floats, steps: Ints, choices: Iterable[Ints]
+    problem: Problem, seeds: Sequence[Seeds], returns: Floats, steps: Ints, choices: Iterable[Ints]
 ) -> Curves:
     """A control agent's curves, in the measure that shows learning in this world."""
     budget, instances = problem.budget, list(map(problem.instance, seeds))

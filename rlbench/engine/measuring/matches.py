@@ -1,6 +1,6 @@
 """Judges a game with no exact answer: an agent's usual choices play the stated opponents."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -45,7 +45,7 @@ def meter(problem: Problem, *_: object) -> UsualChoices:
 
 
 def with_matches(
-    curves: Curves, problem: Problem, choices: Iterable[Ints], seeds: list[Seeds]
+    curves: Curves, problem: Problem, choices: Iterable[Ints], seeds: Sequence[Seeds]
 ) -> Curves:
     results = [
         problem.environment.matches(each, np.random.default_rng(run.instance))

@@ -50,7 +50,7 @@ class Lane:
         world = self.world
         for _ in range(_BURST):
             question, self.question = self.question, -1
-            if world.point >= until and world.point_steps == 0:
+            if world.point >= until and world.between_points():
                 break
             if not self.begun:
                 world.begin()

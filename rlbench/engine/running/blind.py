@@ -1,5 +1,6 @@
 """Agents that learn nothing, for a world with no exact answer to be measured from."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from rlbench.contracts.agent import Agent, Params
@@ -35,6 +36,6 @@ class Unhindered(Blind):
         return int(self.rng.integers(self.spec.n_actions)) if held == AT_RANDOM else held
 
 
-def blind_runs(problem: Problem, seeds: list[Seeds], action: int = AT_RANDOM) -> Runs:
+def blind_runs(problem: Problem, seeds: Sequence[Seeds], action: int = AT_RANDOM) -> Runs:
     kind = Unhindered if problem.spec.legal.all() else Blind
     return play(kind, Habit(action=action), problem, seeds, jobs=1)

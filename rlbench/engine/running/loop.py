@@ -9,7 +9,7 @@ import numpy as np
 
 from rlbench.contracts.agent import Solver, Spec
 from rlbench.contracts.arrays import Floats, Ints
-from rlbench.engine.compiler import compiled, is_compiled, specialize
+from rlbench.engine.compiler import compiled, is_compiled, rarely, specialize
 from rlbench.engine.cores import paces, share_out, usable_cores
 from rlbench.engine.measuring.meters import Meter
 from rlbench.engine.problems.instance import Instance
@@ -59,8 +59,10 @@ class Loop:
         point = world.point
         action = self.choose()
         self.meter.choice(world, action)
-        self.agent.learn(world.step(action))
-        if world.point == point:
+        t = world.step(action)
+        closed = world.point != point
+        self.agent.learn(t)
+        if not rarely(closed):
             return True
         self.meter.point(point, self.agent)
         return world.running()

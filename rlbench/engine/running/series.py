@@ -7,7 +7,7 @@ processor has other work while one waits for a result.
 
 from collections.abc import Callable, Iterator, Sequence
 from copy import copy
-from itertools import chain, pairwise
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -40,7 +40,7 @@ class Block:
         steps: Ints,
         lanes: int,
     ) -> None:
-        self.seeds = np.fromiter(chain.from_iterable(seeds), np.uint64).reshape(len(seeds), -1)
+        self.seeds = np.array(seeds, np.uint64)
         self.probability, self.reward = members
         self.returns, self.steps = returns, steps
         self.run_in = np.zeros(1 + min(lanes, len(seeds)), np.int64)  # by lane
@@ -122,7 +122,7 @@ class Series:
         simulator, rng = loop.world.simulator, getattr(loop.agent, "rng", None)
         if type(simulator) is not ModelSimulator:
             return False
-        if type(rng) is not Stream or rng.counter != Stream(first.agent).counter:
+        if type(rng) is not Stream or vars(rng) != vars(Stream(first.agent)):
             return False  # `__init__` drew from it
         if self.problem.is_family and not self._members_fit(simulator.dynamics):
             return False
@@ -162,6 +162,7 @@ class Series:
 
     def _loops(self, count: int) -> Flock[Any]:
         loops = Flock(self.prepare(self.seeds[0]) for _ in range(count))
+        loops.alike = True
         n_actions = loops[0].world.legal.shape[1]
         budget = self.problem.budget
         if len(self.seeds) * (budget.steps or budget.size * _EPISODE) >= _WORTH_TAILORING:

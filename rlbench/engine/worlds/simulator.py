@@ -75,7 +75,8 @@ class ModelSimulator:
 
     def reset(self) -> int:
         cdf = self.dynamics.start_cdf
-        draw, first, count = self.rng.random() * cdf[-1], 0, len(cdf)
+        first, count = 0, len(cdf)
+        draw = self.rng.random() * cdf[-1] if count > 1 else 0.0
         while count > 1:  # np.searchsorted would double the time to compile a run
             half = count // 2
             first += half if cdf[first + half - 1] <= draw else 0

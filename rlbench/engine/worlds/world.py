@@ -59,7 +59,7 @@ class World:
         self.legal = spec.legal
         self.all_legal = bool(np.count_nonzero(spec.legal) == spec.legal.size)
         self.horizon = budget.horizon or _UNLIMITED
-        self.steps_left = budget.steps or _UNLIMITED
+        self.steps_left = budget.steps or _UNLIMITED  # as of the start of this episode
         self.stride = budget.stride
         self.by_episode = budget.episodes is not None
 
@@ -76,13 +76,15 @@ class World:
         self.steps = np.zeros(budget.points, np.int64)
         self.point = 0
         self.point_return = 0.0
-        self.point_steps = 0
+        self.point_steps = 0  # counted only in a run by steps
         self.state = cast(int, (0.0,) * len(spec.bounds) if spec.bounds else 0)
         self.elapsed = 0  # steps of this episode
+        self.cutoff = 0  # the most that it may take
 
     def begin(self) -> None:
         self.state = self.simulator.reset()
         self.elapsed = 0
+        self.cutoff = min(self.horizon, self.steps_left)
 
     def running(self) -> bool:
         return self.point < len(self.returns)
@@ -104,29 +106,37 @@ class World:
 
     def step(self, action: int) -> Transition:
         next_state, reward, terminated = self.simulator.step(action)
+        state, self.state = self.state, next_state
         self.elapsed += 1
-        self.steps_left -= 0 if self.by_episode else 1
-        spent = not self.by_episode and self.steps_left == 0
-        truncated = not terminated and (self.elapsed == self.horizon or spent)
-        t = Transition(self.state, action, reward, next_state, terminated, truncated)
-
-        self.state = next_state
         self.point_return += reward
-        self.point_steps += 1
-        if rarely(terminated or truncated):
-            if self.by_episode or spent:
-                self.close_point()
-            self.begin()
-        if not self.by_episode and self.point_steps == self.stride:
-            self.close_point()
-        return t
+        if not self.by_episode:
+            self.point_steps += 1
+            if self.point_steps == self.stride:
+                self.close_point(self.stride)
+        truncated = False
+        if rarely(terminated) or rarely(self.elapsed == self.cutoff):
+            truncated = not terminated
+            self.end_episode()
+        return Transition(state, action, reward, next_state, terminated, truncated)
 
-    def close_point(self) -> None:
+    def end_episode(self) -> None:
+        if self.by_episode:
+            self.close_point(self.elapsed)
+        else:
+            self.steps_left -= self.elapsed
+            if self.steps_left == 0 and self.point_steps > 0:
+                self.close_point(self.point_steps)
+        self.begin()
+
+    def close_point(self, steps: int) -> None:
         self.returns[self.point] = self.point_return
-        self.steps[self.point] = self.point_steps
+        self.steps[self.point] = steps
         self.point += 1
         self.point_return = 0.0
         self.point_steps = 0
+
+    def between_points(self) -> bool:
+        return (self.elapsed if self.by_episode else self.point_steps) == 0
 
 
 @compiled

@@ -1,5 +1,6 @@
 """A learning agent's runs on the task's own world."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -44,7 +45,7 @@ class GradedRuns:
         algorithm: Learning,
         worker: Worker,
         entry: Entry,
-        seeds: list[Seeds],
+        seeds: Sequence[Seeds],
         most_steps: float,
     ) -> GradedRuns:
         seats, instances = zip(*(exercise.seat(run) for run in seeds), strict=True)

@@ -1,5 +1,6 @@
 """Grades an agent that learns: its updates, its choices, and what it ends up with."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -107,7 +108,7 @@ class LearnerJudge:
         graded, seed = derive(self.secret, "graded"), self.recorder.run_seed(0)
         seeds = [Seeds.of(graded, run) for run in range(count)][: None if on_track else FEW_SEEDS]
 
-        def play(seeds: list[Seeds], diagnostic: bool) -> GradedRuns:
+        def play(seeds: Sequence[Seeds], diagnostic: bool) -> GradedRuns:
             most_steps = len(seeds) * PATIENCE * calibration.steps
             with candidate.worker(self._run_seconds(len(seeds)), diagnostic=diagnostic) as worker:
                 return GradedRuns.play(exercise, self.algorithm, worker, entry, seeds, most_steps)

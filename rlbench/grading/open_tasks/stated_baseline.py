@@ -1,6 +1,7 @@
 """The baseline of an open task in a world with no model, and the anchors that it sets."""
 
 import inspect
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
@@ -76,10 +77,10 @@ class StatedBaseline:
         """As its author describes it."""
         return inspect.getdoc(self.problem.environment) or ""
 
-    def on(self, seeds: list[Seeds]) -> AnchorRuns:
+    def on(self, seeds: Sequence[Seeds]) -> AnchorRuns:
         return AnchorRuns(self, seeds)
 
-    def runs(self, seeds: list[Seeds]) -> Runs:
+    def runs(self, seeds: Sequence[Seeds]) -> Runs:
         return play(self.algorithm.reference, self.params, self._own, seeds, jobs=1)
 
     def require_learning(self) -> None:
@@ -98,7 +99,7 @@ class StatedBaseline:
 class AnchorRuns:
     """Random play, constant actions and the baseline, on one set of seeds."""
 
-    def __init__(self, stated: StatedBaseline, seeds: list[Seeds]) -> None:
+    def __init__(self, stated: StatedBaseline, seeds: Sequence[Seeds]) -> None:
         self.problem, self.seeds = stated.problem, seeds
         self.random, self.baseline = blind_runs(self.problem, seeds), stated.runs(seeds)
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from rlbench.contracts.agent import Spec, Transition
 from rlbench.contracts.arrays import Floats
-from rlbench.engine.compiler import compiled, rarely
+from rlbench.engine.compiler import compiled, either, plain_maximum, rarely
 from rlbench_textbook.agents.parts.schedules import Constant, schedule
 
 ILLEGAL = -math.inf
@@ -34,6 +34,11 @@ class Greedy:
         return most
 
     def best(self, q: Floats, state: int, rng: Any) -> int:
+        chosen = plain_maximum(q, state)
+        return self.search(q, state, rng) if rarely(chosen < 0) else chosen
+
+    def search(self, q: Floats, state: int, rng: Any) -> int:
+        """`best`, entry by entry, which is the quicker way for a row that was just written."""
         # Written without branches on the values, which the processor would often guess wrongly.
         most, second, chosen = q[state, 0], ILLEGAL, 0
         for action in range(1, q.shape[1]):
@@ -72,9 +77,18 @@ class EpsilonGreedy(Greedy):
         self.epsilon = epsilon
 
     def choose(self, q: Floats, state: int, rng: Any) -> int:
-        if rarely(rng.random() < self.epsilon.value(state)):
+        explores, best = rng.random() < self.epsilon.value(state), self.plain_best(q, state)
+        if not rarely(best < 0):
+            # Drawing an action in vain takes less time than a branch that cannot be foreseen.
+            return either(explores, self.any_action(state, rng), best)
+        if rarely(explores):
             return self.any_action(state, rng)
+        rng.random()  # so that both ways use up the same draws
         return self.exploit(q, state, rng)
+
+    def plain_best(self, q: Floats, state: int) -> int:
+        """What `exploit` would give, where the short cut applies, or else −1."""
+        return plain_maximum(q, state) if self.all_legal else -1
 
     def exploit(self, q: Floats, state: int, rng: Any) -> int:
         return self.best(q, state, rng)
@@ -134,6 +148,9 @@ class Softmax(EpsilonGreedy):
         for action in range(q.shape[1]):
             self.shares[action] *= scale
 
+    def plain_best(self, q: Floats, state: int) -> int:
+        return -1
+
     def exploit(self, q: Floats, state: int, rng: Any) -> int:
         self.weigh(q, state)
         return self.sample(self.shares, rng)
@@ -157,21 +174,19 @@ class UpperBound(Greedy):
     def __init__(self, spec: Spec, c: float) -> None:
         self.c = c
         self.pulls = np.zeros((spec.n_states, spec.n_actions), np.int64)
-        self.spread = np.zeros((spec.n_states, spec.n_actions))  # c / √N, once N > 0
+        self.spread = np.where(spec.legal, math.inf, 0.0)  # c / √N
         self.choices = np.zeros(spec.n_states, np.int64)
         self.bounds = np.zeros((1, spec.n_actions))
 
     def bound(self, q: Floats, state: int) -> None:
-        root = math.sqrt(math.log(self.choices[state] + 1))
+        # At a state's first choice every spread is infinite, and any positive root will do.
+        root = math.sqrt(math.log(max(self.choices[state] + 1, 2)))
         for action in range(q.shape[1]):
-            if rarely(self.pulls[state, action] == 0):
-                self.bounds[0, action] = ILLEGAL if q[state, action] == ILLEGAL else math.inf
-            else:
-                self.bounds[0, action] = q[state, action] + self.spread[state, action] * root
+            self.bounds[0, action] = q[state, action] + self.spread[state, action] * root
 
     def choose(self, q: Floats, state: int, rng: Any) -> int:
         self.bound(q, state)
-        return self.best(self.bounds, 0, rng)
+        return self.search(self.bounds, 0, rng)
 
     def expectation(self, q: Floats, state: int) -> float:
         self.bound(q, state)
