@@ -56,6 +56,9 @@ def Sampler():
             self.calls += 1
             return self.calls
 
+        def tell(self) -> None:
+            print("calls:", self.calls)
+
         def spoil(self) -> None:
             self.calls = 0.5
 
@@ -118,6 +121,11 @@ def test_an_unmarked_subclass_runs_as_python(Sampler):
 def test_a_float_is_not_silently_truncated_into_an_integer_field(Sampler):
     with pytest.raises(TypingError, match="calls is given a float"):
         call(Sampler(0, 1).spoil)
+
+
+def test_a_method_can_print(Sampler, capsys):
+    call(Sampler(0, 1).tell)
+    assert capsys.readouterr().out == "calls: 0\n"
 
 
 def _fill_second(flock):

@@ -69,7 +69,7 @@ def _bind(function: Any, instance: Instance) -> Any:
             _nrt=counted,
             pipeline_class=MethodCompiler,
             no_cpython_wrapper=True,
-            no_cfunc_wrapper=True,
+            forceinline=True,
         )
     )
 

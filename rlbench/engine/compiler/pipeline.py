@@ -7,18 +7,14 @@ from types import FunctionType
 from typing import Any
 
 import numba
-from llvmlite import binding
-from llvmlite import ir as llvm
 from numba import types
-from numba.core import codegen, compiler, compiler_machinery, errors, ir, typed_passes
+from numba.core import compiler, compiler_machinery, errors, ir, typed_passes
 
 from rlbench.contracts.code_cache import cached
 from rlbench.engine.compiler.layout import CHANGEABLE, Instance, digest
+from rlbench.engine.compiler.translation import EntryCode, MethodCode
 
 _VERSION = digest([file.read_bytes() for file in sorted(Path(__file__).parent.glob("*.py"))])
-
-# After 100 uses of a struct, LLVM would stop believing that no array overlaps it.
-binding.set_option("rlbench", "-capture-tracking-max-uses-to-explore=10000")
 
 
 @compiler_machinery.register_pass(mutates_CFG=False, analysis_only=True)
@@ -44,43 +40,6 @@ class _CheckAssignments(compiler_machinery.FunctionPass):
         return False
 
 
-class _Unfinished(codegen.JITCodeLibrary):
-    """A method's code, which is neither optimised nor translated until an entry point inlines it.
-
-    numba would do both at every level of calls, and unroll loops before it knows their length.
-    """
-
-    _final_module: Any
-
-    def add_ir_module(self, module: Any) -> None:
-        """Forbid unrolling a loop of unknown length. Ours are short, so it only adds overhead."""
-        hint = module.add_metadata(["llvm.loop.unroll.runtime.disable"])
-        for function in module.functions:
-            for place, block in enumerate(function.blocks):
-                if any(
-                    target in function.blocks[: place + 1] for target in block.terminator.operands
-                ):
-                    loop = llvm.MDValue(module, [], str(len(module.metadata)))
-                    loop.operands = (loop, hint)
-                    block.terminator.set_metadata("llvm.loop", loop)
-        super().add_ir_module(module)
-
-    def _optimize_functions(self, module: Any) -> None:
-        module.data_layout = self._codegen._data_layout
-
-    def _optimize_final_module(self) -> None:
-        pass
-
-    def _finalize_final_module(self) -> None:
-        whole = self._final_module
-        self._final_module = self._globals_only = whole.clone()  # numba looks those up
-        for function in self._final_module.functions:
-            if not function.is_declaration:
-                function.linkage = "available_externally"
-        super()._finalize_final_module()
-        self._final_module = whole
-
-
 class _CheckingCompiler(compiler.Compiler):
     def define_pipelines(self) -> Any:
         (pipeline,) = super().define_pipelines()
@@ -91,7 +50,7 @@ class _CheckingCompiler(compiler.Compiler):
 
 class MethodCompiler(_CheckingCompiler):
     def define_pipelines(self) -> Any:
-        self.state.library = _Unfinished(self.state.targetctx.codegen(), "method")
+        self.state.library = MethodCode(self.state.targetctx.codegen(), "method")
         return super().define_pipelines()
 
 
@@ -100,6 +59,8 @@ class _EntryCompiler(_CheckingCompiler):
 
     def define_pipelines(self) -> Any:
         self.state.flags.noalias = True
+        self.state.library = EntryCode(self.state.targetctx.codegen(), "entry")
+        self.state.library.enable_object_caching()
         return super().define_pipelines()
 
 
@@ -116,4 +77,4 @@ def entry_point(function: Any, signature: tuple[Any, ...]) -> Callable[..., Any]
 
 @cache  # which also keeps the dispatcher, and so its machine code, alive
 def jit(function: Any, **options: Any) -> Any:
-    return numba.njit(function, forceinline=True, error_model="numpy", **options)
+    return numba.njit(function, error_model="numpy", no_cfunc_wrapper=True, **options)
