@@ -81,7 +81,8 @@ def check_command(path: Path, assignment: str | None, only: tuple[str, ...], as_
             )
 
         check, grader = SelfCheck(assignment, only), Grader(sandbox, PUBLIC)
-        result = check.run(grader, *grader.discover(files), path.resolve().stem, progress)
+        with grader.survey(files) as survey:
+            result = check.run(grader, survey.found, survey.open, path.resolve().stem, progress)
         result = runnable(result, str(path), check.name)
 
     unseen = check.assignment.unseen_points

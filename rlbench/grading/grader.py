@@ -3,7 +3,7 @@
 import re
 import traceback
 from collections.abc import Iterator, Mapping, Sequence
-from functools import partial
+from contextlib import suppress
 from typing import Protocol
 
 from rlbench.contracts.algorithm import Algorithm, Learning, Planning
@@ -19,7 +19,7 @@ from rlbench.grading.open_tasks.games import GameJudge
 from rlbench.grading.open_tasks.regret import OpenJudge
 from rlbench.grading.planners.judge import PlannerJudge
 from rlbench.registry import Registry, installed
-from rlbench.sandbox import Discovery, Limits, Sandbox, StudentError, survey
+from rlbench.sandbox import Discovery, Limits, Sandbox, StudentError, Survey
 
 PACKAGE_SECONDS = 5.0
 
@@ -45,16 +45,16 @@ class Grader:
     def grade(self, files: Mapping[str, bytes], tasks: Sequence[Task]) -> Iterator[TaskResult]:
         """Never raises for a task: a fault of ours gives the status `grader-error`."""
         try:
-            found, opener = self.discover(files)
+            survey = self.survey(files)
         except Exception:
             yield from [_our_fault(task) for task in tasks]
         else:
-            yield from self.grade_found(found, opener, tasks)
+            with suppress(OSError, RuntimeError), survey:  # a broken sandbox cannot close it
+                yield from self.grade_found(survey.found, survey.open, tasks)
 
-    def discover(self, files: Mapping[str, bytes]) -> tuple[Discovery, Opener]:
+    def survey(self, files: Mapping[str, bytes]) -> Survey:
         assert self.sandbox is not None
-        found = survey(self.sandbox, files, Limits(BASE_CPU + self._import_seconds))
-        return found, partial(self.sandbox.open, files)
+        return Survey(self.sandbox, files, Limits(BASE_CPU + self._import_seconds))
 
     def grade_found(
         self, found: Discovery, opener: Opener, tasks: Sequence[Task]

@@ -9,7 +9,7 @@ from rlbench.sandbox.interface import STEP, Discovery, Entry, Limits, Plan, Tabl
 from rlbench.sandbox.loading import modules
 lazy from rlbench.sandbox.host.inprocess import InProcess, load_classes
 lazy from rlbench.sandbox.host.sandbox import Sandbox
-lazy from rlbench.sandbox.host.survey import survey
+lazy from rlbench.sandbox.host.survey import Survey, survey
 
 __all__ = [
     "STEP",
@@ -20,6 +20,7 @@ __all__ = [
     "Plan",
     "Sandbox",
     "StudentError",
+    "Survey",
     "Table",
     "Worker",
     "load_classes",

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from rlbench import InputError
-from rlbench.sandbox import Entry, Limits, Sandbox, StudentError, survey
+from rlbench.sandbox import Entry, Limits, Sandbox, StudentError, Survey, survey
 
 
 def agent(name, algorithm, head="", action="0"):
@@ -169,3 +169,39 @@ def test_granted_packages_bring_their_dependencies():
 def test_packages_that_cannot_be_granted(name):
     with pytest.raises(InputError, match=name):
         Sandbox(confine=None, packages=[name])
+
+
+@pytest.mark.parametrize(
+    ("others", "limits", "kept"),
+    [
+        ({}, Limits(60), True),
+        ({"util.py": b""}, Limits(60), False),
+        ({}, Limits(60, memory_mb=500), False),
+        ({}, Limits(1000), False),
+    ],
+)
+def test_the_worker_that_surveyed_serves_once_where_a_new_one_would_be_the_same(
+    bench, others, limits, kept
+):
+    files = {"a.py": agent("Q", "q", "print('imported')").encode(), **others}
+    with Survey(bench.sandbox, files, Limits(20)) as surveyed:
+        for expected in ["imported\n" * kept, ""]:
+            with surveyed.open(limits) as worker:
+                assert worker.output == expected
+                worker.start(surveyed.found.entries[0], [bench.spec], {}, [0])
+                assert worker.output == "imported\n"
+
+
+def test_a_kept_worker_has_the_time_of_its_new_job(bench):
+    spin = "import time\ndef spin():\n  while time.process_time() < 0.6: pass\n  return 0\n"
+    files = {"a.py": (spin + agent("Q", "q", action="spin()")).encode()}
+
+    def act(surveyed_within, allowed):
+        surveyed = Survey(bench.sandbox, files, Limits(surveyed_within))
+        with surveyed.open(Limits(allowed)) as worker:
+            worker.start(surveyed.found.entries[0], [bench.spec], {}, [0])
+            return worker.exchange(bench.asks(0)).tolist()
+
+    assert act(0.3, 20) == [0]
+    with pytest.raises(StudentError, match=r"the limit is 0\.3 s"):
+        act(20, 0.3)

@@ -19,6 +19,7 @@ from rlbench.sandbox.interface import Steps, step_type
 _BURST = 64  # steps of a lane in one round, where the agent is not asked to choose
 _CHUNK = 1 << 14
 _MOST_LOGGED = 2_000_000  # steps; past that, the log keeps fewer lanes
+_NO_ANSWERS = np.empty(0, np.int64)
 
 
 @compiled
@@ -122,6 +123,8 @@ class Batch:
         self._lanes = Flock(lane(seat.world, seat.labels, seat.meter) for seat in seats)
         self._log: list[tuple[Steps, Ints]] = []  # records, and their lanes packed together
         self._tables: list[Floats] = []
+        self._chunk = np.zeros(_CHUNK + len(seats) * _BURST, step_type(self.specs[0]))
+        self._advance = specialize(_advance, self._lanes, 0, 0, _NO_ANSWERS, self._chunk)
         worker.start(entry, self.specs, dict(params), [seat.agent_seed for seat in seats])
 
     def run(self, until: int | None = None, most_steps: float = math.inf) -> bool:
@@ -132,11 +135,8 @@ class Batch:
         """
         lanes, n_lanes, watch = self._lanes, len(self.seats), self.watch
         until = until or len(self.seats[0].world.returns)
-        room = n_lanes * _BURST
-        answers, used = np.empty(0, np.int64), 0
-        chunk = np.zeros(_CHUNK + room, step_type(self.specs[0]))
+        answers, chunk, used, advance = _NO_ANSWERS, self._chunk, 0, self._advance
         steps, shape = chunk[:0], self.shape(0, watch) if watch else ()
-        advance = specialize(_advance, lanes, n_lanes, until, answers, chunk)
         while count := advance(lanes, n_lanes, until, answers, chunk[used:]):
             if count < 0:
                 raise self._illegal(steps[-1 - count], int(answers[-1 - count]))
@@ -151,7 +151,8 @@ class Batch:
                 until = 0
             if used >= _CHUNK:
                 self._keep(chunk[:used])
-                chunk, used = np.zeros(len(chunk), chunk.dtype), 0
+                chunk = self._chunk = np.zeros(len(chunk), chunk.dtype)
+                used = 0
         self._keep(chunk[:used].copy())
         return most_steps >= 0
 

@@ -15,6 +15,7 @@ import socket
 import time
 import traceback
 from contextlib import ExitStack, suppress
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, BinaryIO, NoReturn
 
@@ -120,11 +121,11 @@ def _sweep(temporary: Path) -> None:
 
 
 def _close_all_but(*kept: int) -> None:
-    # Some builds of Python, such as conda's, would try every number that `os.closerange` is given.
-    held = {int(path.name) for path in Path("/proc/self/fd").iterdir()}
-    for descriptor in held - {0, 1, 2, *kept}:
-        with suppress(OSError):  # the listing's own
-            os.close(descriptor)
+    # The template holds a handful, and `kept` are among its newest. To go on to the system's limit
+    # would take half a second in builds of Python that try each number, such as conda's.
+    for low, high in pairwise([2, *sorted(kept), max(kept) + MAX_OPEN_FILES]):
+        if low + 1 < high:
+            os.closerange(low + 1, high)
 
 
 def _limit(limits: Limits) -> None:

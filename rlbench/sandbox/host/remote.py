@@ -7,6 +7,7 @@ import signal
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from threading import get_native_id
 from typing import Any, NoReturn
@@ -93,6 +94,10 @@ class RemoteWorker:
     @property
     def cpu_seconds(self) -> float:
         return self._watchdog.cpu_seconds
+
+    def allow(self, cpu_seconds: float) -> None:
+        """Set the limit for its whole life, to no more than it was opened with."""
+        self._watchdog.limits = replace(self._limits, cpu_seconds=cpu_seconds)
 
     def discover(self, only: str | None = None) -> Discovery:
         offers, faults = [], []

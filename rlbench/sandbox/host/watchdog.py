@@ -24,7 +24,7 @@ class Watchdog:
         self.waiting: Call | None = None
         """Set while a call is out."""
         self.verdict: Fault | None = None
-        self._process, self._folder, self._limits = process, folder, limits
+        self._process, self._folder, self.limits = process, folder, limits
         self._disk_bytes = given_bytes + (limits.disk_mb << 20)
         self._at_start = self._latest = vitals(process.pid) or Vitals(0, 0, None)
         self._call: Call | None = None
@@ -56,7 +56,7 @@ class Watchdog:
                 return
 
     def _time_and_memory(self) -> Fault | None:
-        call, limits, before = self.waiting, self._limits, self._latest
+        call, limits, before = self.waiting, self.limits, self._latest
         self._latest = now = vitals(self._process.pid) or before
         slept = self._sleep(call, now, now.cpu_seconds - before.cpu_seconds) if call else 0
         self._slept_in_call = slept + (self._slept_in_call if call == self._call else 0)
@@ -85,5 +85,5 @@ class Watchdog:
     def _disk(self, thorough: bool) -> Fault | None:
         room = self._disk_bytes
         if thorough:
-            room -= deleted_bytes(self._process.pid, self._folder, self._limits.disk_mb << 20)
+            room -= deleted_bytes(self._process.pid, self._folder, self.limits.disk_mb << 20)
         return Fault("disk") if scratch.outgrows(self._folder / SCRATCH, room) else None
