@@ -12,7 +12,7 @@ from rlbench.engine.measuring.meters import FinalTable
 from rlbench.registry import installed
 
 EPSILON = 0.4
-SEEDS, STEPS = 16, 60_000
+SEEDS, STEPS = 24, 60_000
 # On the mean table of the seeds. It must be at least 4 standard errors, which a test checks, so
 # that passing is not luck; and the limits that could be confused lie over 5 times as far apart.
 TOLERANCE = 0.02
