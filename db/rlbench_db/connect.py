@@ -132,9 +132,8 @@ class Database:
 def _url(location: str) -> sa.URL:
     if "://" in location:
         url = sa.make_url(location)
-        # As libpq and hosting services write them. SQLAlchemy 2.0 would choose psycopg2.
-        plain = url.drivername in ("postgresql", "postgres")
-        return url.set(drivername="postgresql+psycopg") if plain else url
+        # libpq and hosting services also write it short, which SQLAlchemy does not know.
+        return url.set(drivername="postgresql") if url.drivername == "postgres" else url
     return sa.URL.create("sqlite", database=str(Path(location).expanduser()))
 
 

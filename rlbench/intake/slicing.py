@@ -6,6 +6,7 @@ are training, and are left out together with whatever is computed from them.
 
 import ast
 import builtins
+import copy
 import re
 import sys
 from bisect import bisect_left
@@ -64,12 +65,9 @@ def needed_statements(statements: list[Statement], siblings: Collection[str]) ->
 def _one_import_each(statement: Statement) -> list[Statement]:
     """`import numpy, matplotlib` as two statements, so that one can go."""
     node = statement.node
-    if isinstance(node, ast.Import):
-        singles: list[ast.stmt] = [ast.Import([alias]) for alias in node.names]
-    elif isinstance(node, ast.ImportFrom):
-        singles = [ast.ImportFrom(node.module, [alias], node.level) for alias in node.names]
-    else:
+    if not isinstance(node, ast.Import | ast.ImportFrom):
         return [statement]
+    singles = [copy.replace(node, names=[alias]) for alias in node.names]
     return [Statement(statement.cell, statement.line, ast.unparse(one), one) for one in singles]
 
 

@@ -168,6 +168,13 @@ def test_tailored_code_sees_a_maximum_just_where_there_is_no_tie_and_no_nan():
         assert np.array_equal(flock[0].found, np.where(alone, table.argmax(axis=1), -1))
 
 
+def test_a_table_of_integers_is_left_to_the_caller():
+    flock = Flock([Rows(np.array([[1, 5, 2]]))])
+    flock.width = 3
+    specialize(_find_maxima, flock)(flock)
+    assert flock[0].found.tolist() == [-1]
+
+
 def test_the_cache_is_reused_until_any_part_changes(tmp_path):
     def run():
         command = [sys.executable, "-B", "program.py"]

@@ -109,7 +109,9 @@ def test_the_generator_agrees_with_a_plain_one():
 
 
 def test_the_generator_agrees_with_openspiel():
-    pytest.importorskip("pyspiel", reason="OpenSpiel is not installed: it is in the openspiel extra")
+    pytest.importorskip(
+        "pyspiel", reason="OpenSpiel is not installed: it is in the openspiel extra"
+    )
     from openspiel_moves import compare
 
     assert compare(games=3) > 200

@@ -95,6 +95,8 @@ def test_a_typical_notebook():
             2,
         ),
         (["A = 4", "type V = A", agent("t'{V.__value__}'.values")], (4,)),
+        (["lazy import math, absent", agent("math.floor(2.5) or absent.x")], 2),
+        (["lazy from absent import x", agent("2 or x")], 2),
         (["import functools", "@functools.cache\ndef f(): return 8", agent("f()")], 8),
         ([agent("1").replace("\n", "\r\n")], 1),
     ],

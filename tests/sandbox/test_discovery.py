@@ -1,12 +1,16 @@
 """Finding the classes in a submission, however it is laid out."""
 
 import random
+import time
+from importlib.util import cache_from_source
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 from rlbench import InputError
 from rlbench.sandbox import Entry, Limits, Sandbox, StudentError, Survey, survey
+from rlbench.sandbox.host.survey import SPARE_WAIT
 
 
 def agent(name, algorithm, head="", action="0"):
@@ -190,6 +194,30 @@ def test_the_worker_that_surveyed_serves_once_where_a_new_one_would_be_the_same(
                 assert worker.output == expected
                 worker.start(surveyed.found.entries[0], [bench.spec], {}, [0])
                 assert worker.output == "imported\n"
+
+
+def test_a_worker_that_has_waited_is_not_kept(bench):
+    files = {"a.py": agent("Q", "q", "print('imported')").encode()}
+    surveyed = Survey(bench.sandbox, files, Limits(20))
+    time.sleep(SPARE_WAIT)
+    with surveyed.open(Limits(20)) as worker:
+        assert worker.output == ""
+
+
+def test_an_import_that_outlasts_a_tasks_limit_is_blamed_at_its_line(bench):
+    slow = "import time\nwhile time.process_time() < 0.6: pass\n"
+    surveyed = Survey(bench.sandbox, {"a.py": (slow + agent("Q", "q")).encode()}, Limits(20))
+    with surveyed.open(Limits(0.2)) as worker, pytest.raises(StudentError, match="line 2"):
+        worker.start(surveyed.found.entries[0], [bench.spec], {}, [0])
+
+
+def test_a_granted_package_is_compiled_before_any_student_pays_for_that(tmp_path, monkeypatch):
+    (tmp_path / "granted").mkdir()
+    for module in "__init__", "part":
+        (tmp_path / "granted" / f"{module}.py").write_text("N = 1")
+    monkeypatch.syspath_prepend(tmp_path)
+    with Sandbox(confine=None, packages=["granted"]):
+        assert Path(cache_from_source(tmp_path / "granted" / "part.py")).exists()
 
 
 def test_a_kept_worker_has_the_time_of_its_new_job(bench):

@@ -12,7 +12,10 @@ python3 -m venv ../installer || {
 }
 ../installer/bin/python -m pip install uv
 export UV_PYTHON_INSTALL_DIR="${PWD%/*}/python"
-../installer/bin/uv venv --python "$(cat python-version)" ../venv
+version=$(cat python-version)
+../installer/bin/uv python find --system "$version" ||
+    ../installer/bin/uv python install --compile-bytecode --no-bin "$version"
+../installer/bin/uv venv --python "$version" ../venv
 ../installer/bin/uv pip install --python ../venv --requirements requirements.txt
 # A task that cannot be graded here should fail now, not on a student's submission.
 NUMBA_CPU_NAME=generic ../venv/bin/python -I -m rlbench.course.gradescope.run rehearse ..

@@ -61,7 +61,7 @@ def either(condition: bool, if_true: int, if_false: int) -> int:
 def plain_maximum(table: Any, row: int) -> int:
     """The column of the row's one greatest entry, if that can be seen at once, or else −1.
 
-    Only tailored code can see it, and only in a narrow row with no tie and no NaN.
+    Only tailored code can see it, and only in a narrow row of floats with no tie and no NaN.
     """
     return -1
 

@@ -20,7 +20,8 @@ def _type_plain_maximum(context: Any) -> Any:
 @extending.lower_builtin(plain_maximum, types.Array, types.intp)
 def _plain_maximum(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     table, unknown = signature.args[0], cgutils.intp_t(-1)
-    if not (isinstance(table, Table) and table.width <= _WIDEST and table.layout == "C"):
+    narrow = isinstance(table, Table) and table.width <= _WIDEST
+    if not (narrow and table.layout == "C" and isinstance(table.dtype, types.Float)):
         return unknown
     entries = context.make_array(table)(context, builder, args[0]).data
     row = builder.gep(entries, [builder.mul(args[1], cgutils.intp_t(table.width))])

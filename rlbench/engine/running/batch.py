@@ -123,9 +123,9 @@ class Batch:
         self._lanes = Flock(lane(seat.world, seat.labels, seat.meter) for seat in seats)
         self._log: list[tuple[Steps, Ints]] = []  # records, and their lanes packed together
         self._tables: list[Floats] = []
+        worker.start(entry, self.specs, dict(params), [seat.agent_seed for seat in seats])
         self._chunk = np.zeros(_CHUNK + len(seats) * _BURST, step_type(self.specs[0]))
         self._advance = specialize(_advance, self._lanes, 0, 0, _NO_ANSWERS, self._chunk)
-        worker.start(entry, self.specs, dict(params), [seat.agent_seed for seat in seats])
 
     def run(self, until: int | None = None, most_steps: float = math.inf) -> bool:
         """Play every lane to its end, or say that `most_steps` in all were not enough.

@@ -1,7 +1,10 @@
 """Finds the extra packages that submissions may import, and all that those depend on."""
 
+import compileall
+import os
 import re
-from collections.abc import Iterator, Sequence
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
 from importlib import metadata
 from importlib.util import find_spec
 from pathlib import Path
@@ -9,6 +12,8 @@ from pathlib import Path
 from packaging.requirements import Requirement
 
 from rlbench.contracts.errors import InputError
+
+_TESTS = re.compile(r"site-packages.*[/\\]tests[/\\]")
 
 
 def locate(packages: Sequence[str]) -> tuple[dict[str, str], list[str]]:
@@ -30,6 +35,14 @@ def locate(packages: Sequence[str]) -> tuple[dict[str, str], list[str]]:
         ]
         companions += [str(distribution.locate_file(name)) for name in beside]
     return {name: home for name in names if (home := _home(name))}, companions
+
+
+def compile_bytecode(homes: Mapping[str, str]) -> None:
+    """Some installers write none. Workers cannot, and would compile in the student's time."""
+    with warnings.catch_warnings(action="ignore"):
+        for name, home in homes.items():
+            if os.access(folder := Path(home, name), os.W_OK):
+                compileall.compile_dir(folder, quiet=2, rx=_TESTS)
 
 
 def _contents(distribution: metadata.Distribution) -> set[str]:

@@ -14,7 +14,7 @@ from rlbench.sandbox.host.remote import RemoteWorker
 from rlbench.sandbox.host.sources import Sources
 from rlbench.sandbox.interface import Limits
 from rlbench.sandbox.wire import SCRATCH, UNCONFINED, Setup
-lazy from rlbench.sandbox.host.packages import locate
+lazy from rlbench.sandbox.host.packages import compile_bytecode, locate
 
 
 class Sandbox:
@@ -40,6 +40,7 @@ class Sandbox:
         companions: list[str] = []
         if packages:
             homes, companions = locate(packages)
+            compile_bytecode(homes)
         self._root = Path(tempfile.mkdtemp(prefix=scratch.PREFIX)).resolve()
         setup = Setup(str(self._root), self.confinement, homes, companions)
         self._launcher = Forker(setup) if system.can_fork() else Spawner(setup)

@@ -1,5 +1,6 @@
 """Finds what a submission answers, without letting one bad module spoil the others."""
 
+import time
 from collections.abc import Mapping
 from contextlib import ExitStack
 from dataclasses import replace
@@ -14,6 +15,7 @@ from rlbench.sandbox.loading import Offer, combine, modules
 MAX_TIMEOUTS = 8
 MAX_MODULES = 200
 MAX_COPIED = 1 << 30  # bytes, since each worker gets its own copy of the files
+SPARE_WAIT = 0.2  # seconds
 SPARE_CPU = 120.0  # seconds that a kept worker can be allowed, since the kernel's limit is for life
 
 
@@ -21,12 +23,13 @@ class Survey:
     """Imports each module in a worker of its own, as grading will. Never raises `StudentError`.
 
     A worker that has imported a submission's only module is just what a new one would become,
-    so it is kept for the first call of `open`.
+    so it is kept for the first call of `open`, if that comes soon.
     """
 
     def __init__(self, sandbox: Sandbox, files: Mapping[str, bytes], limits: Limits) -> None:
         self._sandbox, self._files = sandbox, files
         self._spare: RemoteWorker | None = None
+        self._kept_at = 0.0
         self._spare_limits = replace(limits, cpu_seconds=max(limits.cpu_seconds, SPARE_CPU))
         sources = Sources(files)
         offers, faults, timeouts = [], [], 0
@@ -52,13 +55,22 @@ class Survey:
             self._spare.close()
 
     def open(self, limits: Limits) -> RemoteWorker:
-        spare, self._spare, most = self._spare, None, self._spare_limits
-        if spare and replace(limits, cpu_seconds=max(limits.cpu_seconds, most.cpu_seconds)) == most:
+        spare, self._spare = self._spare, None
+        if spare and self._is_as_new(spare, limits):
             spare.allow(limits.cpu_seconds)
             return spare
         if spare:
             spare.close()
         return self._sandbox.open(self._files, limits)
+
+    def _is_as_new(self, spare: RemoteWorker, limits: Limits) -> bool:
+        """Not if a clock set at import has run on, or the import has used up much of `limits`."""
+        most = self._spare_limits
+        return (
+            replace(limits, cpu_seconds=max(limits.cpu_seconds, most.cpu_seconds)) == most
+            and time.monotonic() - self._kept_at < SPARE_WAIT
+            and spare.cpu_seconds < limits.cpu_seconds / 2
+        )
 
     def _offer(self, file: str, limits: Limits, keep: bool) -> Offer:
         with ExitStack() as closing:
@@ -67,7 +79,7 @@ class Survey:
             worker.allow(limits.cpu_seconds)
             offer = worker.offer(file)
             if keep:
-                self._spare = worker
+                self._spare, self._kept_at = worker, time.monotonic()
                 closing.pop_all()
         return offer
 
