@@ -43,6 +43,13 @@ def test_a_correct_agent_passes(result_of, example):
     assert result.status == "passed", result
 
 
+def test_a_queue_may_break_its_ties_either_way(sandbox):
+    example = corpus.correct()["sweeping_dict"]
+    grader = Grader(sandbox, b"corpus 3")  # two of whose probes end in a loop of tied priorities
+    (task,) = (task for task in example.tasks(quick=True) if task.name == example.algorithm)
+    assert next(grader.grade(example.files, [task])).status == "passed"
+
+
 @pytest.mark.parametrize("example", SAMPLE, ids=lambda example: example.name)
 def test_a_faulty_agent_fails_under_the_right_name(result_of, example):
     result = result_of(example)

@@ -9,6 +9,8 @@ from rlbench.contracts.algorithm import Variant
 from rlbench_textbook.agents.dyna import DynaQ, DynaQPlus, PrioritizedSweeping
 from rlbench_textbook.agents.parts.memory import NONE, LastOutcomes
 
+_TIE = 1e-3  # relative: a priority is a small difference of values, perhaps in float32
+
 
 class Pairs(LastOutcomes):
     def any_pair(self, rng: Any) -> int:
@@ -53,10 +55,14 @@ CLOCKS = (
 
 
 class Entries:
-    """A queue as a plain list, in which a pair may stand twice."""
+    """A queue as a plain list, in which a pair may stand twice. Any pair may win a tie.
 
-    def __init__(self) -> None:
+    Pairs that lead round one loop come to have the same priority, but for rounding.
+    """
+
+    def __init__(self, rng: Any) -> None:
         self.entries: tuple[tuple[float, int], ...] = ()
+        self.rng = rng
 
     @property
     def size(self) -> int:
@@ -66,8 +72,11 @@ class Entries:
         self.entries = tuple(sorted([*self.entries, (priority, key)]))
 
     def pop(self) -> int:
-        self.entries, (_, key) = self.entries[:-1], self.entries[-1]
-        return key
+        entries, least = self.entries, (1 - _TIE) * self.entries[-1][0]
+        tied = {key: place for place, (priority, key) in enumerate(entries) if priority >= least}
+        place = int(self.rng.choice(list(tied.values()))) if len(tied) > 1 else len(entries) - 1
+        self.entries = entries[:place] + entries[place + 1 :]
+        return entries[place][1]
 
 
 class LatestEntries(Entries):
@@ -76,16 +85,22 @@ class LatestEntries(Entries):
         super().push(key, priority)
 
 
+class HighestEntries(LatestEntries):
+    def push(self, key: int, priority: float) -> None:
+        super().push(key, max([priority, *(old for old, pair in self.entries if pair == key)]))
+
+
 def queueing(queue: Any) -> type:
     class Queueing(PrioritizedSweeping):
         def __init__(self, spec: Spec, params: Any, rng: Any) -> None:
             super().__init__(spec, params, rng)
-            self.queue = queue()
+            self.queue = queue(rng)
 
     return Queueing
 
 
 QUEUES = (
+    Variant(description="Breaks ties of priority in any way.", change=queueing(HighestEntries)),
     Variant(description="A pair may stand in the queue twice.", change=queueing(Entries)),
     Variant(description="A queued pair takes its latest priority.", change=queueing(LatestEntries)),
 )
