@@ -39,6 +39,8 @@ class Variant(Part):
     """An id, if this way costs nothing but deserves a remark."""
     needs: str | None = None
     """A param without which this way is no different."""
+    free: bool = False
+    """Its draws stand for choices that the rule leaves open, so no pattern of them is unlikely."""
 
 
 class Mistake(Part):

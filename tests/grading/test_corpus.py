@@ -43,11 +43,18 @@ def test_a_correct_agent_passes(result_of, example):
     assert result.status == "passed", result
 
 
-def test_a_queue_may_break_its_ties_either_way(sandbox):
-    example = corpus.correct()["sweeping_dict"]
-    grader = Grader(sandbox, b"corpus 3")  # two of whose probes end in a loop of tied priorities
-    (task,) = (task for task in example.tasks(quick=True) if task.name == example.algorithm)
-    assert next(grader.grade(example.files, [task])).status == "passed"
+@pytest.mark.parametrize(
+    ("name", "secret", "task"),
+    [
+        ("sweeping_dict", b"corpus 3", "prioritized-sweeping"),
+        ("sweeping_heap", b"corpus 52", "prioritized-sweeping, gambler"),
+    ],
+)
+def test_a_queue_may_break_its_ties_in_any_way(sandbox, name, secret, task):
+    """Under these secrets, probes end in loops whose pairs have tied priorities."""
+    example = corpus.correct()[name]
+    tasks = [each for each in example.tasks(quick=True) if each.name == task]
+    assert next(Grader(sandbox, secret).grade(example.files, tasks)).status == "passed"
 
 
 @pytest.mark.parametrize("example", SAMPLE, ids=lambda example: example.name)

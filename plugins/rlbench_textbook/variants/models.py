@@ -99,8 +99,11 @@ def queueing(queue: Any) -> type:
     return Queueing
 
 
-QUEUES = (
-    Variant(description="Breaks ties of priority in any way.", change=queueing(HighestEntries)),
-    Variant(description="A pair may stand in the queue twice.", change=queueing(Entries)),
-    Variant(description="A queued pair takes its latest priority.", change=queueing(LatestEntries)),
+QUEUES = tuple(
+    Variant(description=description, change=queueing(queue), free=True)
+    for description, queue in (
+        ("Breaks ties of priority in any way.", HighestEntries),
+        ("A pair may stand in the queue twice.", Entries),
+        ("A queued pair takes its latest priority.", LatestEntries),
+    )
 )

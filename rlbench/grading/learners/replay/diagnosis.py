@@ -91,7 +91,7 @@ class Diagnosis:
     ) -> Finding:
         """Where a rule draws, a wrong one may give only tables that it permits, but too often."""
         total = sum(match.log_likelihood[-1] for match in matches)
-        if total > -ODDS:
+        if total > -ODDS or any(variant.free for variant in right.variants):
             return Finding(right, True)
         for mistake in self.algorithm.mistakes:
             rival, odds = right._replace(mistakes=(mistake,)), 0.0
