@@ -46,12 +46,14 @@ def test_a_correct_agent_passes(result_of, example):
 @pytest.mark.parametrize(
     ("name", "secret", "task"),
     [
+        # Probes end in loops, whose pairs have tied priorities.
         ("sweeping_dict", b"corpus 3", "prioritized-sweeping"),
         ("sweeping_heap", b"corpus 52", "prioritized-sweeping, gambler"),
+        # One of its two variants shows only in the probe with two instances.
+        ("q_lambda_cut_in_act", b"corpus 10", "q-lambda, cutoffs on ice"),
     ],
 )
-def test_a_queue_may_break_its_ties_in_any_way(sandbox, name, secret, task):
-    """Under these secrets, probes end in loops whose pairs have tied priorities."""
+def test_a_correct_agent_passes_under_an_unlucky_secret(sandbox, name, secret, task):
     example = corpus.correct()[name]
     tasks = [each for each in example.tasks(quick=True) if each.name == task]
     assert next(Grader(sandbox, secret).grade(example.files, tasks)).status == "passed"

@@ -47,4 +47,5 @@ class OneByOne(IntraOptionQLearning):
 IN_ANY_ORDER = Variant(
     description="The options are updated one by one, in any order, each seeing the last's change.",
     change=OneByOne,
+    free=True,
 )

@@ -1,6 +1,7 @@
 """The `update` check: does the table change as the rule says?"""
 
 import math
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -45,6 +46,7 @@ class UpdateCheck:
         self.exercise, self.algorithm, self.recorder = exercise, algorithm, recorder
         self.candidate, self.probe_seconds = candidate, probe_seconds
         self.hides_choices = False
+        self.diagnosis = Diagnosis(algorithm, exercise.registry.algorithms.values())
 
     @property
     def passed(self) -> bool:
@@ -55,18 +57,18 @@ class UpdateCheck:
         """Whether the agent acts the same under other seeds, as it does with one of its own."""
         with self.candidate.worker(self.probe_seconds, diagnostic=True) as worker:
             (again,) = self.recorder.probe(worker, self.candidate.entry, 0, reseeded=True)
-        return np.array_equal(again.records["action"], self._first.records["action"])
+        return np.array_equal(again.records["action"], self._probes[0].records["action"])
 
     def on_probes(self, with_greedy: bool) -> list[Recording]:
         """Judge the probes, and give their recordings."""
         runs = self._record(*PROBES, PAIRED, *[GREEDY] * with_greedy)
         alone, paired = runs[: len(PROBES)], runs[len(PROBES) :][:2]
-        self._first = alone[0]
-        diagnosis = Diagnosis(self.algorithm, self.exercise.registry.algorithms.values())
-        finding = self.finding = diagnosis.find(alone, lambda: self._record(*FURTHER))
+        self._probes = alone
+        self.finding = self.diagnosis.find(alone, lambda: self._record(*FURTHER))
         finite = all(np.isfinite(run.entries).all() for run in runs)
         self.hides_choices = not finite
-        if self._shares_state(alone, paired):
+        shares_state, finding = self._shares_state(alone, paired), self.finding
+        if shares_state:
             self.hides_choices = True
             self.check = self.exercise.check("update", False, SHARED, ("shared-rows",))
         elif finding.passed and self.algorithm.episodes_apart and (leak := self._leak()):
@@ -103,6 +105,8 @@ class UpdateCheck:
         )
         if self._can_watch:
             run, match = self._watch(0, math.inf, seconds)
+            if self.finding.right.variants:  # so the runs were replayed by the wrong way
+                return
             if match.closest:
                 message += "\n" + first_wrong_update(self.algorithm, run, match, "")
         self.check = self.exercise.check("update", False, message)
@@ -134,10 +138,13 @@ class UpdateCheck:
     def _watch(self, number: int, steps: float, seconds: float) -> tuple[Recording, Match]:
         with self.candidate.worker(10 * seconds, diagnostic=True) as worker:
             run = self.recorder.task_run(worker, self.candidate.entry, number, steps)
-        most_updates = int(min(3 * steps, 300_000))
-        cls = self.finding.right.cls
-        with np.errstate(all="ignore"):
-            return run, follow(cls, self.algorithm, run, len(run.records), most_updates)
+        return run, self._follow(run, len(run.records), int(min(3 * steps, 300_000)))
+
+    def _follow(self, run: Recording, steps: int, updates: int) -> Match:
+        """It also keeps what the run shows of the student's way."""
+        way, match = self.diagnosis.follow_on(self.finding.right, self._probes, run, steps, updates)
+        self.finding = replace(self.finding, right=way)
+        return match
 
     def _record(self, *numbers: int) -> list[Recording]:
         entry = self.candidate.entry
@@ -174,7 +181,7 @@ class UpdateCheck:
             return follow(self.finding.right.cls, self.algorithm, run, STEPS, UPDATES).fits
 
         if self.finding.passed:
-            return not any(map(fits, paired))
+            return not any(self._follow(run, STEPS, UPDATES).fits for run in paired)
         # What the first instance in a process leaves behind spoils every later one.
         if self.finding.wrong or not fits(alone[0]) or any(map(fits, alone[1:])):
             return False

@@ -78,6 +78,22 @@ class Diagnosis:
         other = None if wrong else self._other_algorithm(runs)
         return Finding(right, False, failure, wrong, other)
 
+    def follow_on(
+        self, right: Hypothesis, probes: list[Recording], run: Recording, steps: int, updates: int
+    ) -> tuple[Hypothesis, Match]:
+        """Follow a later run by `right`, or else by another accepted way that the probes allow.
+
+        A variant may happen not to show in them.
+        """
+        with np.errstate(all="ignore"):
+            match = follow(right.cls, self.algorithm, run, steps, updates)
+            for way in () if match.fits else accepted(self.algorithm):
+                if way != right and sum(not self._try(way, probe).fits for probe in probes) < 2:
+                    other = self._try(way, run, steps, updates)
+                    if other.fits and other.steps > match.steps:
+                        return way, other
+        return right, match
+
     def _until_failures(self, most: int, way: Hypothesis, runs: Sequence[Recording]) -> list[Match]:
         matches = []
         for run in runs:
