@@ -34,6 +34,7 @@ class UpdateCheck:
 
     check: Check
     finding: Finding
+    _probes: list[Recording]
 
     def __init__(
         self,
@@ -62,19 +63,17 @@ class UpdateCheck:
     def on_probes(self, with_greedy: bool) -> list[Recording]:
         """Judge the probes, and give their recordings."""
         runs = self._record(*PROBES, PAIRED, *[GREEDY] * with_greedy)
-        alone, paired = runs[: len(PROBES)], runs[len(PROBES) :][:2]
-        self._probes = alone
-        self.finding = self.diagnosis.find(alone, lambda: self._record(*FURTHER))
+        self._probes, paired = runs[: len(PROBES)], runs[len(PROBES) :][:2]
+        self.finding = self.diagnosis.find(self._probes, lambda: self._record(*FURTHER))
         finite = all(np.isfinite(run.entries).all() for run in runs)
         self.hides_choices = not finite
-        shares_state, finding = self._shares_state(alone, paired), self.finding
-        if shares_state:
+        if self._shares_state(paired):
             self.hides_choices = True
             self.check = self.exercise.check("update", False, SHARED, ("shared-rows",))
-        elif finding.passed and self.algorithm.episodes_apart and (leak := self._leak()):
+        elif self.finding.passed and self.algorithm.episodes_apart and (leak := self._leak()):
             self.check = self.exercise.check("update", False, leak, ("episode-leak",))
-        elif finding.passed:
-            remarks = [variant for variant in finding.right.variants if variant.advice]
+        elif self.finding.passed:
+            remarks = [variant for variant in self.finding.right.variants if variant.advice]
             lines = [
                 "Every update follows the rule.",
                 *(f"Advice: {v.description}" for v in remarks),
@@ -82,7 +81,7 @@ class UpdateCheck:
             advice = tuple(variant.advice for variant in remarks if variant.advice)
             self.check = self.exercise.check("update", True, "\n".join(lines), advice=advice)
         else:
-            self._fail(finding, alone)
+            self._fail(self.finding, self._probes)
         if not (finite or self.check.mistakes):
             raise self.not_finite("" if self.passed else f"\n{self.check.message}")
         return runs
@@ -176,14 +175,15 @@ class UpdateCheck:
                 first = step
         return None
 
-    def _shares_state(self, alone: list[Recording], paired: list[Recording]) -> bool:
+    def _shares_state(self, paired: list[Recording]) -> bool:
         def fits(run: Recording) -> bool:
             return follow(self.finding.right.cls, self.algorithm, run, STEPS, UPDATES).fits
 
         if self.finding.passed:
             return not any(self._follow(run, STEPS, UPDATES).fits for run in paired)
         # What the first instance in a process leaves behind spoils every later one.
-        if self.finding.wrong or not fits(alone[0]) or any(map(fits, alone[1:])):
+        first, *later = self._probes
+        if self.finding.wrong or not fits(first) or any(map(fits, later)):
             return False
         return all(fits(self._record(number)[0]) for number in PROBES[1:])
 
