@@ -97,6 +97,42 @@ def test_a_fault_that_only_a_long_run_shows_is_caught_and_located(grade, example
     )
 
 
+ON_LARGE_WORLDS = """
+import numpy as np
+from rlbench import Agent
+
+class MonteCarlo(Agent):
+    algorithm = "constant-alpha-mc"
+
+    def __init__(self, spec, params, rng):
+        super().__init__(spec, params, rng)
+        self.v, self.episode = np.full(spec.n_states, params.initial_value), []
+
+    def learn(self, t):
+        self.episode.append(t)
+        if t.terminated or t.truncated:
+            total, targets = 0.0, []
+            for step in reversed(self.episode):
+                total = step.reward + self.spec.gamma * total
+                targets.insert(0, (step.state, total))
+            for state, target in {} if self.spec.n_states > 9 else targets:
+                self.v[state] += self.params.alpha * (target - self.v[state])
+            self.episode = []
+
+    def state_values(self):
+        return self.v
+"""
+
+
+@pytest.mark.parametrize(
+    ("updates", "status"), [("targets[::-1]", "passed"), ("targets[::2]", "failed")]
+)
+def test_a_variant_that_only_the_long_runs_show_is_no_fault(grade, updates, status):
+    task = {"environment": "random-walk", "settings": {"n_states": 19}, "episodes": 20, "seeds": 3}
+    result = grade(ON_LARGE_WORLDS.format(updates), algorithm="constant-alpha-mc", **task)
+    assert statuses(result)["update"] == status, result
+
+
 def test_partial_credit_follows_the_weights(grade, example):
     weights = {"update": 1, "exploration": 2, "outcome": 1}
     result = grade(example("inverted-epsilon"), points=8, weights=weights)

@@ -12,6 +12,7 @@ from rlbench.grading.wording import number
 
 _SUM, _PRODUCT, _ATOM = range(3)
 _LONGEST = 160
+_KEPT = 2 * _LONGEST
 
 
 class Traced(float):
@@ -34,7 +35,8 @@ def _teach(name: str, sign: str, rank: int, ordered: bool) -> None:
             return NotImplemented
         left, right = (x if isinstance(x, Traced) else Traced(x) for x in (left, right))
         text = f"{left.within(rank)} {sign} {right.within(rank + ordered)}"
-        return Traced(getattr(operator, name)(float(left), float(right)), text, rank)
+        # The text doubles each time that an entry is updated again, and only its start is shown.
+        return Traced(getattr(operator, name)(float(left), float(right)), text[:_KEPT], rank)
 
     setattr(Traced, f"__{name}__", combine)
     setattr(Traced, f"__r{name}__", lambda right, left: combine(left, right))
