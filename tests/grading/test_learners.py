@@ -3,6 +3,8 @@ import re
 import pytest
 
 from rlbench.grading.learners.graded_runs import GradedRuns
+from rlbench_textbook.agents.monte_carlo import MonteCarlo
+from rlbench_textbook.variants.details import Backwards
 
 UPDATE = "        ahead = 0 if t.terminated"
 ACT = "        return np.argmax(self.q[state])"
@@ -127,8 +129,15 @@ class MonteCarlo(Agent):
 @pytest.mark.parametrize(
     ("updates", "status"), [("targets[::-1]", "passed"), ("targets[::2]", "failed")]
 )
-def test_a_variant_that_only_the_long_runs_show_is_no_fault(grade, updates, status):
-    task = {"environment": "random-walk", "settings": {"n_states": 19}, "episodes": 20, "seeds": 3}
+def test_a_variant_that_only_the_long_runs_show_is_no_fault(grade, monkeypatch, updates, status):
+    backwards = Backwards.learn_from_returns
+
+    def hidden_from_probes(agent):
+        (backwards if agent.spec.n_states > 9 else MonteCarlo.learn_from_returns)(agent)
+
+    monkeypatch.setattr(Backwards, "learn_from_returns", hidden_from_probes)
+    settings = {"n_states": 19, "gamma": 0.9}  # undiscounted, an episode's returns are all alike
+    task = {"environment": "random-walk", "settings": settings, "episodes": 20, "seeds": 3}
     result = grade(ON_LARGE_WORLDS.format(updates), algorithm="constant-alpha-mc", **task)
     assert statuses(result)["update"] == status, result
 
