@@ -3,6 +3,7 @@ import re
 import pytest
 
 from rlbench.grading.learners.graded_runs import GradedRuns
+from rlbench.grading.learners.replay.equation import Traced
 from rlbench_textbook.agents.monte_carlo import MonteCarlo
 from rlbench_textbook.variants.details import Backwards
 
@@ -140,6 +141,14 @@ def test_a_variant_that_only_the_long_runs_show_is_no_fault(grade, monkeypatch, 
     task = {"environment": "random-walk", "settings": settings, "episodes": 20, "seeds": 3}
     result = grade(ON_LARGE_WORLDS.format(updates), algorithm="constant-alpha-mc", **task)
     assert statuses(result)["update"] == status, result
+
+
+def test_the_text_of_an_entry_does_not_double_with_each_update():
+    value = Traced(1.0)
+    for _ in range(20):
+        value = value + 0.5 * (2 - value)
+    assert value == 2 - 2**-20
+    assert value.text.startswith("1 + 0.5 × (2 − 1) + ") and len(value.text) < 1000
 
 
 def test_partial_credit_follows_the_weights(grade, example):
